@@ -1,0 +1,1 @@
+"""The catalogue of derivations and the lesson, shipped as package data."""

@@ -1,0 +1,1 @@
+"""Exact numbers, the as-written tree with its grammar and printers, and the quantities."""

@@ -1,0 +1,89 @@
+"""Arithmetic on Fractions that leaves them only for an irrational root, which SymPy then carries exactly.
+
+Floats pass through too, for searches whose finds are confirmed exactly afterwards.
+"""
+
+from fractions import Fraction
+from math import isqrt
+from typing import Any
+
+from r2sym.errors import InputError, Undefined
+
+Real = Any  # Fraction, float or a SymPy number
+MAX_POWER_BITS = 1_000_000
+FLOAT_ZERO = 1e-11
+
+
+def sign(value: Real) -> int:
+    if isinstance(value, float):
+        return (value > FLOAT_ZERO) - (value < -FLOAT_ZERO)
+    if isinstance(value, Fraction | int):
+        return (value.numerator > 0) - (value.numerator < 0)
+
+    import sympy
+
+    try:
+        estimate = value.evalf(15, maxn=120, strict=True)
+    except sympy.PrecisionExhausted:  # zero, or closer to it than digits can tell
+        t = sympy.Dummy()
+        if sympy.expand(value) == 0 or sympy.minimal_polynomial(value, t) == t:
+            return 0
+        estimate = value.evalf(15, maxn=100_000, strict=True)
+    return int(sympy.sign(estimate))
+
+
+def divide(top: Real, bottom: Real) -> Real:
+    if sign(bottom) == 0:
+        raise Undefined("it divides by zero")
+    return top / bottom
+
+
+def power(base: Real, exponent: Real) -> Real:
+    """A fractional power needs a base that is not negative."""
+    if isinstance(exponent, float):
+        exponent = Fraction(exponent).limit_denominator(1000)
+    if not isinstance(exponent := simplest(exponent), Fraction):
+        raise InputError("an irrational exponent is not supported")
+    if exponent < 0:
+        return divide(1, power(base, -exponent))
+    bits = (abs(base.numerator) + base.denominator).bit_length() if isinstance(base, Fraction) else 64
+    if bits * exponent.numerator > MAX_POWER_BITS or exponent.denominator > 1000:
+        raise InputError("a power is too large to work out")
+    if exponent.denominator > 1:
+        base = _root(base, exponent.denominator)
+    return base**exponent.numerator
+
+
+def _root(value: Real, degree: int) -> Real:
+    if (direction := sign(value)) < 0:
+        raise Undefined("it takes the root of a negative number")
+    if isinstance(value, float):
+        return abs(value) ** (1 / degree)
+    if direction == 0:
+        return Fraction(0)
+    if degree == 2 and (root := rational_root(value)) is not None:
+        return root
+
+    import sympy
+
+    return simplest(sympy.root(value, degree))
+
+
+def rational_root(value: Real) -> Fraction | None:
+    """The square root, if it is a fraction."""
+    if not isinstance(value, Fraction) or value < 0:
+        return None
+    root = Fraction(isqrt(value.numerator), isqrt(value.denominator))
+    return root if root * root == value else None
+
+
+def simplest(value: Real) -> Real:
+    """A Fraction again, once the roots have cancelled."""
+    return Fraction(int(value.p), int(value.q)) if getattr(value, "is_Rational", False) else value
+
+
+def approximate(value: Real) -> Fraction:
+    """The value itself, or 120 figures of an irrational one."""
+    if isinstance(value, Fraction):
+        return value
+    return Fraction(str(value.evalf(120))) if sign(value) else Fraction(0)

@@ -1,0 +1,86 @@
+"""The many ways to type the same maths, rewritten to one, keeping track of where each character was."""
+
+import re
+from collections.abc import Callable
+
+GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"  # braces, three deep
+FONT = r"\\(?:text(?:rm|it|sf|tt|normal|up)?|math(?:rm|it|sf|bb)|operatorname\*?|mbox)"
+END = r"(?![A-Za-z])"
+SPACE = rf"\s|~|\\[,;:! ]|\\q?quad{END}|\\(?:h?phantom|hspace){GROUP}"
+
+RELATIONS = {
+    "=": r":=|==?|\\coloneqq|\\equiv",
+    "≈": r"≈|\\approx|\\simeq|\\doteq",
+    "!=": r"!=|≠|\\neq?",
+    "<=": r"<=|≤|\\leq?(?:slant)?",
+    ">=": r">=|≥|\\geq?(?:slant)?",
+    "<": r"<|\\lt",
+    ">": r">|\\gt",
+}
+_SIGN = "(?:" + "|".join(RELATIONS.values()) + r")(?:(?<![a-z])|(?![A-Za-z]))"
+RELATION = rf"\\(?:over|under)set\s*{GROUP}\s*\{{\s*{_SIGN}\s*\}}|\\stackrel\s*{GROUP}\s*\{{?\s*{_SIGN}\}}?|{_SIGN}"
+
+_UNICODE = {
+    "−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*", "∗": "*", "÷": "/", "√": r"\sqrt ", "Σ": r"\sum ",
+    "∑": r"\sum ", "∞": r"\infty ", "→": r"\to ", "ŷ": r"\hat{y}", "ȳ": r"\bar{y}", "β": r"\beta ",
+    "σ": r"\sigma ", "ε": r"\epsilon ", "α": r"\alpha ", "…": r"\dots ", "ᵀ": "^T", "′": "'",
+}  # fmt: skip
+_RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻₀₁₂₃₄₅₆₇₈₉ᵢⱼ", "0123456789-0123456789ij")
+_DIGIT_OR_GROUP = rf"(?:\d|[A-Za-z]|{GROUP})"
+_R = r"(?:R|\\(?:mathrm|text)\{R\})"
+
+Rule = tuple[str, str | Callable[[re.Match[str]], str]]
+_RULES: list[Rule] = [
+    ("(\\w)\u0302", r"\\hat{\1}"),
+    ("(\\w)[\u0304\u0305]", r"\\bar{\1}"),
+    ("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda m: "^{" + m[0].translate(_RAISED) + "}"),
+    ("[₀₁₂₃₄₅₆₇₈₉ᵢⱼ]+", lambda m: "_{" + m[0].translate(_RAISED) + "}"),
+    (f"[{''.join(_UNICODE)}]", lambda m: _UNICODE[m[0]]),
+    (rf"\\(?:label|tag\*?|color){GROUP}|\\textcolor{GROUP}|\\(?:left|right)\.|\{{\}}", " "),
+    (rf"\\(?:left|right|[bB]igg?[lr]?|(?:display|text)style|(?:no)?limits|nonumber|notag|boxed){END}", ""),
+    (r"\\(?:mathbf|textbf|boldsymbol|bm)(?=\{[-\d.,{}\\% ]+\})", ""),  # a bold result, not a bold vector
+    (r"\{([()\]\[])\}", r"\1"),
+    (r"S\{S\}", "SS"),
+    (r"\{\\(?:rm|it)\s+", r"\\mathrm{"),
+    (r"\\(?:widehat|overline|varepsilon)", lambda m: {"w": r"\hat", "o": r"\bar", "v": r"\epsilon"}[m[0][1]]),
+    (rf"\\[dtc]?frac{END}\s*({_DIGIT_OR_GROUP})\s*(\d|[A-Za-z])", r"\\frac{\1}{\2}"),
+    (r"\\[dtc]?frac\s*(\d|(?<=\s)[A-Za-z])", r"\\frac{\1}"),
+    (rf"(?<![a-z_^}}])\{{(R|\\hat\s*{GROUP}|\\bar\s*\{{R\}}|SS|[a-z])\}}(?=\s*[_^])", r"\1"),
+    (r"\\bar\s*(?:\{R\}|R)(?=\s*\^)", "R_{adj}"),
+    (r"\\bar\s*\{R\^\{?2\}?\}", "R_{adj}^2"),
+    (rf"(?:{FONT}\{{\s*)?[Aa]dj(?:usted|\.)?[-\s}}]*(?:(?:{SPACE})[\s}}]*)*{_R}(?=\^)", "R_{adj}"),
+    (r"\^\s*(?:\{\s*([-+])\s*\}|([-+]))(?=\s*\})", lambda m: ", left" if "-" in m[0] else ", right"),
+]  # fmt: skip
+_COMPILED = [(re.compile(pattern), replacement) for pattern, replacement in _RULES]
+_NEEDS_RULES = re.compile(r"[\\{]|[^\x00-\x7f]")
+
+
+def is_latex(text: str) -> bool:
+    """Whether the text has anything that plain notation does not."""
+    return bool(_NEEDS_RULES.search(text))
+
+
+def standardise(text: str) -> tuple[str, list[int]]:
+    """The rewritten text, and for each of its positions the position in the original."""
+    origins = list(range(len(text) + 1))
+    for pattern, replacement in _COMPILED if is_latex(text) else ():
+        pieces, moved, done = [], [], 0
+        for match in pattern.finditer(text):
+            new = match.expand(replacement) if isinstance(replacement, str) else replacement(match)
+            pieces += [text[done : match.start()], new]
+            moved += origins[done : match.start()] + [origins[match.start()]] * len(new)
+            done = match.end()
+        if pieces:
+            text, origins = "".join(pieces) + text[done:], moved + origins[done:]
+    return text, origins
+
+
+def relation_of(text: str) -> str:
+    r"""The relation that a match of RELATION spells: `\overset{(1)}{=}` is `=`."""
+    bare = re.sub(rf"^\\(?:overset|underset|stackrel)\s*{GROUP}", "", text).strip("{} ")
+    return next(op for op, pattern in RELATIONS.items() if re.fullmatch(pattern, bare))
+
+
+def flatten(text: str) -> str:
+    r"""A symbol's letters without their typesetting: `SS_{\text{tot}}` is `SS_tot`."""
+    return re.sub(rf"{FONT}{END}|{SPACE}|[\\{{}}.,]", "", text)

@@ -1,0 +1,70 @@
+"""Between the as-written tree and SymPy."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+import sympy
+
+from r2sym.algebra.numbers import exact, written
+from r2sym.algebra.scanner import INFINITY
+from r2sym.algebra.tree import Apply, Expr, Number, add, call, integer
+from r2sym.errors import InputError
+
+Sym = Any  # a SymPy expression; SymPy ships no types
+
+OPERATORS: dict[str, Callable[..., Sym]] = {
+    "+": sympy.Add,
+    "neg": lambda value: -value,
+    "*": sympy.Mul,
+    "/": lambda top, bottom: top / bottom,
+    "^": sympy.Pow,
+    "sqrt": sympy.sqrt,
+    "abs": sympy.Abs,
+}
+
+
+def rational(value: Fraction) -> Sym:
+    return sympy.Rational(value.numerator, value.denominator)
+
+
+def to_sympy(expr: Expr, leaf: Callable[[Expr], Sym]) -> Sym:
+    """`leaf` converts whatever is not arithmetic: names, sums, limits."""
+    if isinstance(expr, Number):
+        return rational(expr.value)
+    if isinstance(expr, Apply) and expr.op in OPERATORS:
+        return OPERATORS[expr.op](*(to_sympy(arg, leaf) for arg in expr.args))
+    return leaf(expr)
+
+
+def _no_leaf(expr: Sym) -> Expr:
+    raise InputError(f"{expr} cannot be written in the claim language")
+
+
+def to_tree(expr: Sym, leaf: Callable[[Sym], Expr] = _no_leaf) -> Expr:
+    """Written as a person would: positive terms first, and one fraction bar."""
+    if expr.is_Float:
+        return written(exact(float(expr)))
+    if expr in (sympy.oo, -sympy.oo):
+        return INFINITY if expr > 0 else call("neg", INFINITY)
+    if (expr.is_Mul or expr.is_Rational) and expr.as_coeff_Mul()[0].is_negative:
+        return call("neg", to_tree(-expr, leaf))
+    if expr.is_Integer:
+        return integer(int(expr))
+    if expr.is_Add:
+        terms = sorted(expr.as_ordered_terms(), key=lambda term: bool(term.as_coeff_Mul()[0].is_negative))
+        return add(*(to_tree(term, leaf) for term in terms))
+    top, bottom = sympy.fraction(expr)
+    if bottom != 1:
+        return call("/", to_tree(top, leaf), to_tree(bottom, leaf))
+    if expr.is_Mul:
+        first, *factors = (to_tree(factor, leaf) for factor in expr.as_ordered_factors())
+        for factor in factors:
+            first = call("*", first, factor)
+        return first
+    if expr.is_Pow:
+        base = to_tree(expr.base, leaf)
+        return call("sqrt", base) if expr.exp == sympy.S.Half else call("^", base, to_tree(expr.exp, leaf))
+    if isinstance(expr, sympy.Abs):
+        return call("abs", to_tree(expr.args[0], leaf))
+    return leaf(expr)

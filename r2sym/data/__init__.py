@@ -1,0 +1,1 @@
+"""Tables to exact sums, and least squares on those sums."""

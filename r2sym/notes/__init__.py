@@ -1,0 +1,1 @@
+"""The maths in Markdown, LaTeX and notebooks, read as claims."""

@@ -1,0 +1,1 @@
+"""Steps to pages: templates, figures and formats."""

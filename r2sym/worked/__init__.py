@@ -1,0 +1,1 @@
+"""Problems to checked steps: solving, drawing variants and marking."""
