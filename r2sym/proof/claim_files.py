@@ -1,0 +1,180 @@
+"""Claims files: declared names, claims, and the steps that derive them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.resources import files
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from r2sym.algebra import quantities as q
+from r2sym.algebra.scanner import FUNCTIONS, KEYWORDS
+from r2sym.algebra.spelling import RELATION, relation_of
+from r2sym.algebra.tree import Chain, Name, Relation, Shape, shape
+from r2sym.errors import InputError, at, each, quoted
+from r2sym.files import parse_toml, read_text, validated
+from r2sym.proof.claim import Claim, Model
+from r2sym.proof.findings import Finding
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+
+class _Step(_Strict):
+    line: str
+    why: str = ""
+
+
+class _Claim(_Strict):
+    name: str = ""
+    title: str = ""
+    text: str = ""
+    statement: str
+    model: Model | None = None
+    given: list[str] = []
+    expect: Literal["proved", "refuted"] = "proved"
+    steps: list[_Step] = []
+
+
+class _File(_Strict):
+    title: str = ""
+    text: str = ""
+    vectors: list[str] = []
+    scalars: list[str] = []
+    define: dict[str, str] = {}
+    claim: list[_Claim]
+
+
+@dataclass(frozen=True)
+class Move:
+    """One line of a derivation. If it `continues`, the chain starts with the end of the line before."""
+
+    chain: Chain
+    continues: bool
+    why: str = ""
+    line: int = 0
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    claim: Claim
+    statement: str  # as typed
+    moves: tuple[Move, ...] = ()
+    expect: str = "proved"
+    title: str = ""
+    text: str = ""
+    file: str = ""
+    line: int = 0
+
+    def steps(self) -> Iterator[tuple[int, Move, Claim]]:
+        for number, move in enumerate(self.moves, 1):
+            for relation in move.chain.pairs():
+                yield number, move, Claim(relation, self.claim.model, self.claim.givens)
+
+    @cached_property
+    def finding(self) -> Finding:
+        """The verdict on the statement, unless a step fails: then on the first such step."""
+        from r2sym.proof.decide import decide
+
+        with at(f"{self.file}: {self.name}"):
+            outcome = decide(self.claim)
+            whole = Finding.of(outcome, self.name, self.file, self.line, self.statement, self.expect)
+            for number, move, claim in self.steps():
+                step = outcome if claim == self.claim else decide(claim)
+                if step.verdict != "proved" and (step.verdict != "unknown" or whole.status() == 0):
+                    return Finding.of(step, self.name, self.file, move.line, step=number)
+        return whole
+
+
+@dataclass(frozen=True)
+class ClaimsFile:
+    title: str
+    text: str
+    entries: list[Entry]
+    defined: list[Name]
+
+
+def declare(vocabulary: dict[str, Name], name: str, kind: Shape = "scalar", definition: str = "") -> Name:
+    """Add a free vector or scalar, or a quantity in terms of the names so far."""
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*", name):
+        raise InputError(f"{quoted(name)} is not a name; use letters, digits and _, starting with a letter")
+    taken = vocabulary.get(name)
+    if taken and taken.definition is None and not definition and taken.shape == kind:
+        return taken
+    if taken and (name not in q.EXTRAS or taken is not q.QUANTITIES[name]) or name in (*FUNCTIONS, *KEYWORDS, "features"):
+        raise InputError(f"{name} already has a meaning; choose another name")
+    body = q.read_expression(definition, vocabulary) if definition else None
+    vocabulary[name] = Name(name, shape(body) if body else kind, body)
+    return vocabulary[name]
+
+
+def read_move(text: str, before: Move | None, vocabulary: q.Vocabulary, why: str = "", line: int = 0) -> Move:
+    opening = re.match(rf"\s*&?\s*({RELATION})", text)
+    chain = q.read(text[opening.end() :] if opening else text, vocabulary)
+    if opening and before is None:
+        raise InputError("the first line has nothing before it to compare with")
+    if opening and before:
+        chain = Chain(before.chain.last, ((relation_of(opening[1]), chain.first), *chain.links))
+    elif before and not before.chain.links or before and not chain.links:
+        raise InputError("start this line with = or another relation, so that it can be checked against the last")
+    if any(op == "≈" for op, _ in chain.links):
+        raise InputError("a step cannot use ≈; write the exact value")
+    return Move(chain, bool(opening), why, line)
+
+
+def parse_claims(source: str, file: str, model: Model = "any") -> ClaimsFile:
+    """`model` is for claims that name none."""
+    with at(file):
+        raw = validated(_File, parse_toml(source))
+        vocabulary = dict(q.QUANTITIES)
+        declarations: list[tuple[str, Shape, str]] = [(name, "vector", "") for name in raw.vectors]
+        declarations += [(name, "scalar", "") for name in raw.scalars]
+        declarations += [(name, "scalar", text or " ") for name, text in raw.define.items()]
+
+        def declared(declaration: tuple[str, Shape, str]) -> Name:
+            with at(f"declaring {declaration[0]}"):
+                return declare(vocabulary, *declaration)
+
+        defined = [name for name in each(declared, declarations) if name.definition]
+    statements, steps = _lines_of("statement", source), _lines_of("line", source)
+
+    def entry(numbered: tuple[int, _Claim]) -> Entry:
+        number, item = numbered
+        name, line = item.name or f"claim-{number}", next(statements, 1)
+        moves: list[Move] = []
+        lines = [next(steps, line) for _ in item.steps]
+        with at(f"{file}:{line}: {name}"):
+            relations: list[Relation] = each(lambda t: q.read_relation(t, vocabulary), [item.statement, *item.given])
+        for count, (step, place) in enumerate(zip(item.steps, lines, strict=True), 1):
+            with at(f"{file}:{place}: {name}: step {count}"):
+                moves.append(read_move(step.line, moves[-1] if moves else None, vocabulary, step.why, place))
+        claim = Claim(relations[0], item.model or model, tuple(relations[1:]))
+        return Entry(name, claim, item.statement, tuple(moves), item.expect, item.title, item.text, file, line)
+
+    return ClaimsFile(raw.title, raw.text, each(entry, enumerate(raw.claim, 1)), defined)
+
+
+def _lines_of(key: str, source: str) -> Iterator[int]:
+    """Where each `key = "…"` is: tomllib keeps no positions."""
+    pattern = re.compile(rf"""(?:^|[{{,])\s*{key}\s*=\s*["']""")
+    lines = enumerate(source.split("\n"), 1)
+    return (number for number, line in lines if not line.lstrip().startswith("#") for _ in pattern.finditer(line))
+
+
+def load_claims(path: Path, model: Model = "any") -> ClaimsFile:
+    with at(path):
+        source = read_text(path)
+    return parse_claims(source, str(path), model)
+
+
+@cache
+def catalogue() -> dict[str, Entry]:
+    """The derivations that ship with r2sym, by name."""
+    shipped = sorted(files("r2sym.derivations").iterdir(), key=lambda file: file.name)
+    claims = (parse_claims(f.read_text("utf-8"), f.name) for f in shipped if f.name.startswith("claims"))
+    return {entry.name: entry for file in claims for entry in file.entries}

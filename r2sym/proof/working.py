@@ -1,0 +1,192 @@
+"""An outcome as steps that a person can follow. This only reports: the kernel has already decided."""
+
+from fractions import Fraction
+
+import sympy
+
+from r2sym.algebra import quantities as q
+from r2sym.algebra.evaluate import Value
+from r2sym.algebra.numbers import readable, rounded, written
+from r2sym.algebra.reals import approximate, sign, simplest
+from r2sym.algebra.symbolic import Sym, to_tree
+from r2sym.algebra.tree import SIGNS, ZERO, Chain, Expr, Name, Relation, add, call, names, subtract, walk
+from r2sym.algebra.working import Block, Line, Step, Table, Text, line_of, listed, say
+from r2sym.errors import InputError
+from r2sym.proof.approach import infinite
+from r2sym.proof.claim import MODELS, Claim, side_conditions
+from r2sym.proof.decide import Outcome
+from r2sym.proof.kernel import Argument
+from r2sym.proof.limits import Case
+from r2sym.proof.normal_form import NormalForm
+from r2sym.proof.sample import NoLimit, Sample
+from r2sym.proof.squares import Square
+
+MAX_NODES = 120  # a longer expression helps no reader
+MAX_ENTRIES = 12
+
+
+def setting(claim: Claim) -> Text:
+    """`for least squares with an intercept, given R2 < 1`."""
+    text = say("for {model}", model=MODELS[claim.model])
+    text = text if claim.model != "any" or q.yhat in claim.variables else say("for all data")
+    return say("{text}, given {givens}", text=text, givens=listed(claim.givens)) if claim.givens else text
+
+
+def summary(outcome: Outcome) -> Text:
+    claim = outcome.claim
+    if outcome.verdict == "proved":
+        text = say("Proved at every $n$ and $p$, {setting}.", setting=setting(claim))
+        if conditions := side_conditions(claim):
+            text += say(" Its terms are defined where {conditions}.", conditions=listed(conditions))
+        return text + (say(" Assumed: {list}.", list="; ".join(outcome.assumptions)) if outcome.assumptions else ())
+    if outcome.verdict == "refuted":
+        text = say("Refuted {setting}.", setting=setting(claim))
+        return text + (say(" It is true for {model}.", model=MODELS[outcome.true_under]) if outcome.true_under else ())
+    if outcome.verdict == "vacuous":
+        return say("Vacuous {setting}: no data meets the assumptions and defines every term.", setting=setting(claim))
+    return say("Unknown {setting}: {reason}.", setting=setting(claim), reason=outcome.reason)
+
+
+def working(outcome: Outcome) -> list[Step]:
+    if outcome.counterexample:
+        return counterexample_steps(outcome.counterexample)
+    if not outcome.theorem or not outcome.theorem.witness:
+        return []
+    claim, arguments = outcome.claim, outcome.theorem.arguments
+    used = [name for name in names(*claim.relations, unfold=True) if name.definition]
+    used += [q.yhat] if claim.model in q.PREDICTIONS and q.yhat in claim.variables else []
+    lines = [line_of(Relation(name, "=", name.definition or q.PREDICTIONS[claim.model])) for name in used]
+    steps = [Step(say("Unfold the definitions"), tuple(lines))] if lines else []
+    if "limit" in claim.operations:
+        cases = tuple(_case(case, argument) for case, argument in arguments)
+        why = say("Near the point the leading terms decide, so each sign that they can take is a case.")
+        return [*steps, Step(say("Take the limit, case by case"), cases, why)]
+    if claim.has_matrices:
+        why = say("A trace is unchanged when its product is rotated, $H*X = X$, and noise has no mean or correlation.")
+        reduced = arguments[0][0].claim.statement
+        steps.append(Step(say("Multiply out left minus right"), (say("That leaves {gap}.", gap=reduced.left),), why))
+        return steps if reduced.left == ZERO else steps + _argument_steps(arguments[0][1])
+    return steps + _argument_steps(arguments[0][1])
+
+
+def _case(case: Case, argument: Argument) -> Text:
+    where = say("Where {signs}", signs=listed(case.signs)) if case.signs else say("Always")
+    value = say("the limit is {value}", value=case.value) if case.value else say("the two sides are compared")
+    how = "the claim follows" if argument.method in ("cancels", "squares") else "by z3, the claim holds or the case cannot arise"
+    return say("{where}, {value}; {how}.", where=where, value=value, how=how)
+
+
+def _equation(form: NormalForm, left: Expr, *values: Sym) -> list[Line]:
+    chain = Chain(left)
+    for value in values:
+        chain = chain.then("=", form.label(form.settle(value)))
+    return [Line(chain)] if chain.links and sum(1 for _ in walk(chain.last)) <= MAX_NODES else []
+
+
+def _argument_steps(argument: Argument) -> list[Step]:
+    if not (form := argument.form):
+        return []
+    statement, steps = form.claim.statement, []
+    if form.coordinates != "written":
+        sums = [n for n in names(statement, unfold=True) if n.definition and n.definition in form.values]
+        sums = [n for n in sums if n in (q.SS_tot, q.SS_res, q.SS_reg, q.Sxx, q.Sxy, q.Syy)]
+        parts = dict.fromkeys([*reversed(sums), statement.left, statement.right])
+        lines = [line for part in parts for line in _equation(form, part, form.value(part))]
+        why = say("Sums are linear, so each expands into a few basic sums, whatever $n$ is.")
+        if form.claim.model == "ols":
+            why += say(" Least squares makes $sum(e) = 0$ and $sum(e*yhat) = 0$.")
+        steps += [Step(say("Reduce the sums"), tuple(lines), why)] if lines else []
+    small, large = (statement.left, statement.right) if "<" in statement.op else (statement.right, statement.left)
+    gap = large if small == ZERO else subtract(large, small)
+    if argument.method == "cancels":
+        return [*steps, Step(say("Cancel"), (line_of(Relation(gap, "=", ZERO)),))]
+    if argument.method == "squares":
+        total = add(*(_square(form, square) for square in argument.squares)) if argument.squares else ZERO
+        chain = Chain(gap).then("=", total).then(">=", ZERO)
+        return [*steps, Step(say("Write the gap as terms that cannot be negative"), (Line(chain),))]
+    conclusions = {
+        "z3": "By z3: no real values of these sums meet the assumptions and break the claim.",
+        "termwise": "The gap is one sum over {count}, and by z3 each of its terms has the right sign.",
+        "written out": "The givens allow only {size}; by z3 the claim holds at each, with the sums written out.",
+    }
+    count, size = ["each index", "pairs of indices", "triples of indices"][argument.count % 4 - 1], argument.count
+    text = say(conclusions[argument.method], count=count, size=Relation(q.n, "<=", written(Fraction(size))))
+    why = say("It uses that {lemmas}.", lemmas="; ".join(argument.lemmas)) if argument.lemmas else ()
+    shown = _equation(form, gap, form.gap * (-1 if "<" in statement.op else 1))
+    return [*steps, Step(say("Decide the sign"), (*shown, text), why)]
+
+
+def _square(form: NormalForm, square: Square) -> Expr:
+    if square.base == 1:
+        return form.label(square.weight)
+    squared = call("^", form.label(sympy.expand_mul(square.base, deep=False)), q.formula("2"))
+    squared = call("sum", squared) if square.summed else squared
+    top, bottom = sympy.fraction(square.weight)
+    squared = squared if top == 1 else call("*", form.label(top), squared)
+    return squared if bottom == 1 else call("/", squared, form.label(bottom))
+
+
+def value_chain(left: Expr, value: Value) -> Chain:
+    """`left = value`, with a decimal after it where that is easier to read."""
+    value = simplest(value)
+    if value in (sympy.oo, -sympy.oo):
+        return Chain(left).then("=", to_tree(value))
+    try:
+        exact = readable(value) if isinstance(value, Fraction) else to_tree(value)
+    except InputError:  # a root with no closed form
+        exact = None
+    chain = Chain(left).then("=", exact) if exact else Chain(left)
+    if exact and isinstance(value, Fraction):
+        return chain
+    return chain.then("≈", rounded(approximate(value), 4))
+
+
+def _entry(value: Value) -> Text:
+    value = simplest(value)
+    return (written(value),) if isinstance(value, Fraction) else (str(value),)
+
+
+def counterexample_steps(sample: Sample) -> list[Step]:
+    claim, data = sample.claim, sample.evaluator()
+    by_name = {name.name: name for name in (*q.QUANTITIES.values(), *claim.variables)}
+    shown = {key: v for key, v in data.values.items() if key in by_name and (key != "p" or claim.model == "ols" or q.p in claim.variables)}
+    columns: list[tuple[Text, list[Value]]] = [((by_name[k],), v) for k, v in shown.items() if by_name[k].shape == "vector"]
+    columns += [((f"feature {k}",), column) for k, column in enumerate(data.values.get("features", []), 2)]
+    scalars: list[Chain | Text] = [value_chain(by_name[k], v) for k, v in shown.items() if by_name[k].shape == "scalar"]
+    if claim.has_matrices:
+        scalars.append(say("$beta$ = ({values})", values=listed(map(_entry, shown["beta"]), ", ")))
+    blocks: list[Block] = [say("Take {values}.", values=listed(scalars))]
+    if columns:
+        blocks.append(_table(columns))
+    if "E" in claim.operations:
+        blocks.append(say("Inside an expectation, each error is $sigma$ or $-sigma$ by the toss of a coin."))
+    return [Step(say("A counterexample"), tuple(blocks)), Step(say("Evaluate both sides"), _sides(sample))]
+
+
+def _table(columns: list[tuple[Text, list[Value]]]) -> Table:
+    """Runs of equal rows are shown once, so that one outlier among a thousand points takes two rows."""
+    runs: list[tuple[int, int, tuple[Value, ...]]] = []
+    long = len(columns[0][1]) > MAX_ENTRIES
+    for index, row in enumerate(zip(*(values for _, values in columns), strict=True), 1):
+        first = runs.pop()[0] if long and runs and runs[-1][2] == row else index
+        runs.append((first, index, row))
+    rows = [((f"{a} to {b}" if a < b else str(a),), *map(_entry, row)) for a, b, row in runs]
+    return Table(((Name("i"),), *(title for title, _ in columns)), tuple(rows))
+
+
+def _sides(sample: Sample) -> tuple[Block, ...]:
+    statement, data = sample.claim.statement, sample.evaluator()
+    sides = [side for side in (statement.left, statement.right) if not infinite(side)]
+    try:
+        values = [data(side) for side in sides]
+    except NoLimit:
+        return (say("The function is defined near the point, but has no limit there."),)
+    if any(isinstance(value, sympy.MatrixBase) for value in values):
+        return tuple(say("{side} is {value}.", side=s, value=str(sympy.S(v).tolist() if hasattr(v, "tolist") else v)) for s, v in zip(sides, values, strict=True))
+    blocks: list[Block] = []
+    if any(isinstance(value, list) for value in values) and len(sides) == 2:
+        index = next(i for i, gap in enumerate(data.gaps(statement)) if sign(gap) not in SIGNS[statement.op])
+        blocks.append(say("At index {index}:", index=index + 1))
+        values = [data.vector(value)[index] for value in values]
+    chains = [value_chain(s, data.vector(v)[0]) for s, v in zip(sides, values, strict=True)]
+    return (*blocks, *(Line(chain) for chain in chains if chain.links))
