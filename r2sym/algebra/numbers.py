@@ -10,7 +10,8 @@ from r2sym.errors import InputError, quoted
 
 MAX_DIGITS = 100
 MAX_EXPONENT = 400  # wide enough for every binary float
-READABLE_DIGITS = 16  # an exact value with more is shown rounded
+READABLE_DIGITS = 20  # an exact decimal with more is shown rounded
+READABLE_FRACTION = 12  # likewise, for top and bottom together
 MAX_SHOWN_PLACES = 40
 
 DECIMAL = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(?:[eE]([-+]?\d+))?", re.ASCII)
@@ -80,7 +81,7 @@ def round_to(value: Fraction, places: int) -> Number:
     top, bottom = abs(value.numerator) * 10 ** max(places, 0), value.denominator * 10 ** max(-places, 0)
     digits = _digits((2 * top + bottom) // (2 * bottom))
     result = Decimal(f"{'-' if value < 0 and digits != '0' else ''}{digits}e{-places}")
-    far = places < 0 or (result and result.adjusted() < -7)
+    far = places < 0 or (result and result.adjusted() < -9)
     return Number(Fraction(result), format(result, "e" if far else "f").replace("e+", "e"))
 
 
@@ -109,22 +110,22 @@ def significant(value: Fraction, figures: int) -> Number:
 
 def written(value: Fraction) -> Number:
     """The exact value: a decimal if it ends, else a fraction."""
-    if value.denominator == 1 and abs(value.numerator) < 10**READABLE_DIGITS:
-        return Number(value, str(value.numerator))
     places = places_needed(value)
     if places is None:
         return Number(value, ratio(value))
     if places == 0:
         text = ratio(value)
         zeros = len(text) - len(text.rstrip("0"))
-        places = -zeros if zeros > 6 else 0
+        places = -zeros if zeros > 6 and len(text) > READABLE_DIGITS else 0
     return round_to(value, places)
 
 
 def readable(value: Fraction) -> Number | None:
     """The exact value, if it is short enough to copy by hand."""
+    if value.denominator == 1 and abs(value.numerator) < 10**READABLE_DIGITS:
+        return Number(value, str(value.numerator))
     if value.denominator.bit_length() > 64 and places_needed(value) is None:
         return None
     number = written(value)
     digits = re.sub(r"e.*|\D", "", number.text).lstrip("0")
-    return number if len(digits) <= READABLE_DIGITS else None
+    return number if len(digits) <= (READABLE_FRACTION if "/" in number.text else READABLE_DIGITS) else None

@@ -35,6 +35,7 @@ ALIASES = {
         "s_xy": "s_yx s_XY",
         "R2_uncentered": "R2_unc",
         "R2_adj_uncentered": "R2_adjunc",
+        "F_uncentered": "F_unc",
         "eps": "epsilon",
     }.items()
     for alias in aliases.split()
@@ -150,6 +151,9 @@ R2_adj_uncentered = _define(
     "R²_adj,unc",
     where="n - p > 0",
 )
+F_uncentered = _define(
+    "F_uncentered", "(sum(yhat^2)/p)/(SS_res/(n - p))", "F about zero", r"F_{\text{unc}}", "F_unc", "n - p > 0"
+)
 _define("s_x", "sqrt(var(x))", "the standard deviation of x", "s_x")
 _define("s_y", "sqrt(var(y))", "the standard deviation of y", "s_y")
 _define("s_xy", "cov(x, y)", "the covariance of x and y", "s_{xy}")
@@ -168,3 +172,16 @@ EXTRAS = frozenset(list(_known)[list(_known).index("R2_uncentered") :])
 
 # What each model says the predictions are; `ols` has no formula for general p.
 PREDICTIONS = {"simple": formula("b0 + b1*x"), "origin": formula("x*sum(x*y)/sum(x^2)")}
+
+# Other routes to a value, for long tables and for checks. The tests prove each equal to the definition.
+ALTERNATIVES = {
+    "SS_tot": formula("sum(y^2) - sum(y)^2/n"),
+    "Sxx": formula("sum(x^2) - sum(x)^2/n"),
+    "Sxy": formula("sum(x*y) - sum(x)*sum(y)/n"),
+    "SS_res": formula("sum(y^2) - 2*sum(y*yhat) + sum(yhat^2)"),
+    "SS_res of a line": formula("SS_tot - b1*Sxy"),
+    "SS_reg": formula("SS_tot - SS_res"),
+    "sum(yhat^2)": formula("sum(y^2) - SS_res"),
+    "r^2": formula("Sxy^2/(Sxx*SS_tot)"),
+    "R2_adj": formula("R2 - (1 - R2)*(p/(n - p - 1))"),
+}

@@ -12,9 +12,10 @@ from r2sym.algebra.tree import Chain, Relation
 
 @dataclass(frozen=True)
 class Prose:
-    """A user's Markdown, with `$maths$`."""
+    """A user's Markdown, with `$maths$`. A title has the maths and no other markup."""
 
     markdown: str
+    title: bool = False
 
 
 Inline = str | Maths | Prose  # a str is literal text
