@@ -1,1 +1,1 @@
-"""The catalogue of derivations and the lesson, shipped as package data."""
+"""Content, no code: the catalogue of derivations and the lesson's worksheet."""

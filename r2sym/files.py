@@ -37,6 +37,16 @@ def read_text(path: Path) -> str:
     return re.sub(r"\r\n?", "\n", data.decode(encoding_of(data)).removeprefix("\ufeff"))
 
 
+def save_new(path: Path, content: bytes, overwrite: bool = False) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("wb" if overwrite else "xb") as file:
+            file.write(content)
+    except OSError as error:
+        advice = "; choose another name, or pass overwrite=True" * path.is_file()
+        raise InputError(f"{path}: {str(error.strerror).lower()}{advice}") from None
+
+
 def parse_toml(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text, parse_float=Decimal)

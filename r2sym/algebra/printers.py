@@ -25,6 +25,7 @@ class Plain:
     def __call__(self, maths: Maths) -> str:
         if isinstance(maths, Relation):
             maths = Chain(maths.left, ((maths.op, maths.right),))
+        maths = maths.first if isinstance(maths, Chain) and not maths.links else maths
         if not isinstance(maths, Chain):
             return self.visit(maths, indexed=isinstance(maths, Apply))[0]
         links = (f"{self.relation(op)} {self.visit(expr, True)[0]}" for op, expr in maths.links)
@@ -85,7 +86,7 @@ class Plain:
         return f"{self.operand(left, PRODUCT, indexed)}*{self.operand(right, POWER, indexed)}", PRODUCT
 
     def divide(self, top: Expr, bottom: Expr, indexed: bool) -> Printed:
-        needed = POWER if is_op(top, "/") or isinstance(top, Number) and "/" in top.text else PRODUCT
+        needed = POWER if _is_fraction(top) else PRODUCT
         return f"{self.operand(top, needed, indexed)}/{self.operand(bottom, POWER, indexed)}", PRODUCT
 
     def raised(self, base: str, exponent: Expr) -> str:
@@ -96,6 +97,10 @@ class Plain:
 
     def arguments(self, expr: Apply) -> str:
         return ", ".join(self.visit(arg, False)[0] for arg in expr.args)
+
+
+def _is_fraction(expr: Expr) -> bool:
+    return is_op(expr, "/") or isinstance(expr, Number) and "/" in expr.text
 
 
 def _ends_in_sum(expr: Expr) -> bool:
@@ -121,7 +126,7 @@ class Unicode(Plain):
         return text + "ᵢ" * indexed, POWER if "²" in text else ATOM
 
     def times(self, left: Expr, right: Expr, indexed: bool) -> Printed:
-        first = self.operand(left, POWER if is_op(left, "/") or _ends_in_sum(left) else PRODUCT, indexed)
+        first = self.operand(left, POWER if _is_fraction(left) or _ends_in_sum(left) else PRODUCT, indexed)
         second = self.operand(right, BIG if is_op(right, "sum") else POWER, indexed)
         return f"{first}·{second}", BIG if is_op(right, "sum") else PRODUCT
 
@@ -176,7 +181,7 @@ class Latex(Plain):
         return first + joint + second, BIG if _ends_in_sum(right) else PRODUCT
 
     def divide(self, top: Expr, bottom: Expr, indexed: bool) -> Printed:
-        if any(is_op(node, "/") or isinstance(node, Number) and "/" in node.text for node in walk(top, bottom)):
+        if any(map(_is_fraction, walk(top, bottom))):
             return rf"\frac{{{self._flat(top, indexed)}}}{{{self._flat(bottom, indexed)}}}", FRACTION
         return rf"\frac{{{self.visit(top, indexed)[0]}}}{{{self.visit(bottom, indexed)[0]}}}", FRACTION
 

@@ -85,6 +85,12 @@ def integer(value: int) -> Number:
 ZERO, ONE, TWO = integer(0), integer(1), integer(2)
 
 
+def subscripted(name: Name, number: int) -> Name:
+    """The scalar y₃ of y."""
+    lowered = str(number).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
+    return Name(f"{name.name}_{number}", tex=f"{name.tex or name.name}_{{{number}}}", unicode=(name.unicode or name.name) + lowered)
+
+
 def call(op: str, *args: Expr) -> Apply:
     return Apply(op, args)
 

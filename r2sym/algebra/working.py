@@ -29,6 +29,7 @@ class Line:
     chain: Chain
     unit: str = ""
     unit_power: int = 1
+    marks: tuple[str, ...] = ()  # a number for each link, which then has a row to itself
 
 
 @dataclass(frozen=True)
@@ -63,11 +64,11 @@ def say(template: str, **values: Inline | Text | int) -> Text:
     return tuple(text)
 
 
-def listed(items: Iterable[Inline | Text], last: str = " and ") -> Text:
+def listed(items: Iterable[Inline | Text], last: str = " and ", joint: str = ", ") -> Text:
     """A, B and C."""
     parts = [item if isinstance(item, tuple) else (item,) for item in items]
-    joints = [*[", "] * (len(parts) - 2), last] if len(parts) > 1 else []
-    return tuple(piece for part, joint in zip(parts, [*joints, ""], strict=False) for piece in (*part, joint) if piece)
+    joints = [*[joint] * (len(parts) - 2), last] if len(parts) > 1 else []
+    return tuple(piece for part, after in zip(parts, [*joints, ""], strict=False) for piece in (*part, after) if piece)
 
 
 def line_of(relation: Relation) -> Line:

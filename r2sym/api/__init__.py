@@ -1,1 +1,1 @@
-"""What users call, from Python and through the command line."""
+"""What users call from Python, and what the command calls in turn."""

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from importlib.resources import files
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel, ConfigDict
 
@@ -16,8 +16,11 @@ from r2sym.algebra.spelling import RELATION, relation_of
 from r2sym.algebra.tree import Chain, Name, Relation, Shape, shape
 from r2sym.errors import InputError, at, each, quoted
 from r2sym.files import parse_toml, read_text, validated
-from r2sym.proof.claim import Claim, Model
+from r2sym.proof.claim import Claim, Model, side_conditions
 from r2sym.proof.findings import Finding
+
+if TYPE_CHECKING:
+    from r2sym.proof.decide import Outcome
 
 
 class _Strict(BaseModel):
@@ -71,10 +74,18 @@ class Entry:
     file: str = ""
     line: int = 0
 
-    def steps(self) -> Iterator[tuple[int, Move, Claim]]:
-        for number, move in enumerate(self.moves, 1):
-            for relation in move.chain.pairs():
-                yield number, move, Claim(relation, self.claim.model, self.claim.givens)
+    def check(self, step: Relation) -> "Outcome":
+        """A step need hold only where the statement's own terms are defined."""
+        from r2sym.proof.decide import decide
+
+        alone, within = replace(self.claim, statement=step), replace(self.claim, statement=step, givens=self.context)
+        quick = decide(alone, thorough=alone == within)
+        return quick if quick.verdict == "proved" or alone == within else decide(within)
+
+    @cached_property
+    def context(self) -> tuple[Relation, ...]:
+        moving = "limit" in self.claim.operations or self.claim.has_matrices  # their conditions are not about fixed data
+        return tuple(dict.fromkeys([*self.claim.givens, *([] if moving else side_conditions(self.claim))]))
 
     @cached_property
     def finding(self) -> Finding:
@@ -84,8 +95,9 @@ class Entry:
         with at(f"{self.file}: {self.name}"):
             outcome = decide(self.claim)
             whole = Finding.of(outcome, self.name, self.file, self.line, self.statement, self.expect)
-            for number, move, claim in self.steps():
-                step = outcome if claim == self.claim else decide(claim)
+            steps = ((k, move, pair) for k, move in enumerate(self.moves, 1) for pair in move.chain.pairs())
+            for number, move, pair in steps:
+                step = outcome if pair == self.claim.statement else self.check(pair)
                 if step.verdict != "proved" and (step.verdict != "unknown" or whole.status() == 0):
                     return Finding.of(step, self.name, self.file, move.line, step=number)
         return whole
@@ -96,7 +108,7 @@ class ClaimsFile:
     title: str
     text: str
     entries: list[Entry]
-    defined: list[Name]
+    own: list[Name]  # the names that it declares and defines
 
 
 def declare(vocabulary: dict[str, Name], name: str, kind: Shape = "scalar", definition: str = "") -> Name:
@@ -140,7 +152,7 @@ def parse_claims(source: str, file: str, model: Model = "any") -> ClaimsFile:
             with at(f"declaring {declaration[0]}"):
                 return declare(vocabulary, *declaration)
 
-        defined = [name for name in each(declared, declarations) if name.definition]
+        own = each(declared, declarations)
     statements, steps = _lines_of("statement", source), _lines_of("line", source)
 
     def entry(numbered: tuple[int, _Claim]) -> Entry:
@@ -156,7 +168,7 @@ def parse_claims(source: str, file: str, model: Model = "any") -> ClaimsFile:
         claim = Claim(relations[0], item.model or model, tuple(relations[1:]))
         return Entry(name, claim, item.statement, tuple(moves), item.expect, item.title, item.text, file, line)
 
-    return ClaimsFile(raw.title, raw.text, each(entry, enumerate(raw.claim, 1)), defined)
+    return ClaimsFile(raw.title, raw.text, each(entry, enumerate(raw.claim, 1)), own)
 
 
 def _lines_of(key: str, source: str) -> Iterator[int]:

@@ -7,6 +7,7 @@ import sympy
 from r2sym.algebra import quantities as q
 from r2sym.algebra.evaluate import Value
 from r2sym.algebra.numbers import readable, rounded, written
+from r2sym.algebra.printers import plain
 from r2sym.algebra.reals import approximate, sign, simplest
 from r2sym.algebra.symbolic import Sym, to_tree
 from r2sym.algebra.tree import SIGNS, ZERO, Chain, Expr, Name, Relation, add, call, names, subtract, walk
@@ -190,3 +191,19 @@ def _sides(sample: Sample) -> tuple[Block, ...]:
         values = [data.vector(value)[index] for value in values]
     chains = [value_chain(s, data.vector(v)[0]) for s, v in zip(sides, values, strict=True)]
     return (*blocks, *(Line(chain) for chain in chains if chain.links))
+
+
+def briefly(sample: Sample) -> str:
+    """A counterexample in one line of plain text."""
+    statement, data = sample.claim.statement, sample.evaluator()
+    used = {"n", *(name.name for name in sample.claim.variables)}
+
+    def spelt(value: Value) -> str:
+        if isinstance(value, list):
+            return "(" + ", ".join([*map(spelt, value[:MAX_ENTRIES]), *["..."] * (len(value) > MAX_ENTRIES)]) + ")"
+        return plain(value_chain(Name(""), value)).lstrip(" =")
+
+    values = ", ".join(f"{key} = {spelt(value)}" for key, value in data.values.items() if key in used)
+    if sample.claim.has_matrices or "limit" in sample.claim.operations:
+        return f"it fails at {values}"
+    return f"at {values}, the left side is {spelt(data(statement.left))} and the right side {spelt(data(statement.right))}"

@@ -1,1 +1,1 @@
-"""Steps to pages: templates, figures and formats."""
+"""Working to pages: templates, figures, formats and the files that hold them."""

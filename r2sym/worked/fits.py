@@ -1,11 +1,12 @@
 """Least squares, worked: by hand for a line, through the normal equations for anything more."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 from r2sym.algebra import quantities as q
 from r2sym.algebra.numbers import readable, significant
 from r2sym.algebra.reals import power
-from r2sym.algebra.tree import Chain, Expr, Name, Number, add, call, integer
+from r2sym.algebra.tree import Chain, Expr, Name, Number, add, call, integer, subscripted
 from r2sym.algebra.working import Block, Line, Table, Text, listed, say
 from r2sym.data.least_squares import Fit, Y
 from r2sym.data.sums import INTERCEPT, Data, Term
@@ -17,11 +18,10 @@ from r2sym.worked.working import Working
 
 MAX_EQUATIONS = 6
 FITTED = q.formula("sum(yhat^2)")
-_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 def _numbered(letter: str, number: int) -> Name:
-    return Name(f"{letter}{number}", tex=f"{letter}_{{{number}}}", unicode=letter + str(number).translate(_LOWERED))
+    return replace(subscripted(Name(letter), number), name=f"{letter}{number}")
 
 
 class Design:
@@ -113,7 +113,7 @@ def _predictions(working: Working, sums: Sums, design: Design) -> Line | None:
     """Tabulate the predictions, and add up the squared residuals if that is readable."""
     data, fit = design.data, design.fit
     rows = [(row[0], (row[1][0], fit.predict(row[1]), row[1][0] - fit.predict(row[1]))) if row else None for row in ends(data)]
-    table = excerpt([(q.y,), (q.yhat,), (q.formula("y - yhat"),)], rows)
+    table = excerpt([(q.y,), (q.yhat,), ("residual",)], rows)
     why = "The residuals are what the fit leaves over."
     working.step("Make the predictions", [Line(design.equation()), table], why)
     pairs = [{q.y: row[0], q.yhat: fit.predict(row)} for row in data.kept] if data.n <= MAX_WRITTEN_OUT else []

@@ -7,6 +7,7 @@ from r2sym.algebra import quantities as q
 from r2sym.algebra.numbers import places_of, round_to, rounded
 from r2sym.algebra.reals import approximate
 from r2sym.algebra.tree import Chain, Name
+from r2sym.algebra.working import say
 from r2sym.errors import Undefined
 from r2sym.worked.calculation import Known, stated, value_of
 from r2sym.worked.solution import Answer, Mistake
@@ -21,22 +22,22 @@ MISTAKES = {
         "SS_res/SS_tot": "forgot the “1 −”, and gave the share that is left unexplained",
         "1 - SS_res/sum((yhat - mean(yhat))^2)": "swapped the observed values and the predictions",
         "1 - SS_tot/SS_res": "turned the fraction upside down",
-        "r": "gave r for R², without squaring it",
-        "r*abs(r)": "kept the sign of r after squaring",
+        "r": "gave $r$ for $R2$, without squaring it",
+        "r*abs(r)": "kept the sign of $r$ after squaring",
         "(R2 + abs(R2))/2": _CLAMPED,
     },
     "R2_adj": {
-        "1 - (1 - R2)*(n - 1)/(n - p)": "used n − p for n − p − 1, forgetting the intercept",
+        "1 - (1 - R2)*(n - 1)/(n - p)": "used $n - p$ for $n - p - 1$, forgetting the intercept",
         "1 - (1 - R2)/rent": "turned the rent factor upside down",
         "(1 - R2)*rent": "forgot the leading “1 −”",
         "(R2_adj + abs(R2_adj))/2": _CLAMPED,
     },
-    "b1": {"Sxy/SS_tot": "swapped x and y", "Sxx/Sxy": "turned the fraction upside down"},
+    "b1": {"Sxy/SS_tot": "swapped $x$ and $y$", "Sxx/Sxy": "turned the fraction upside down"},
     "b0": {"ybar + b1*xbar": "added the slope term, where it should be subtracted"},
 }
 
 
-def answer(quantity: Name, known: Known, digits: int) -> Answer:
+def answer(quantity: Name, known: Known, digits: int, unit: str) -> Answer:
     if quantity not in known:
         return Answer(quantity, None, Chain(quantity))
     value = known[quantity]
@@ -46,8 +47,8 @@ def answer(quantity: Name, known: Known, digits: int) -> Answer:
     for wrong, reveals in _wrong_values(quantity, known):
         shown = round_to(wrong, places_of(near))
         if all(abs(shown.value - other) > tolerance for other in (near.value, value, *(m.value.value for m in mistakes))):
-            mistakes.append(Mistake(shown, reveals))
-    return Answer(quantity, value, stated(quantity, value, digits), near, tolerance, tuple(mistakes))
+            mistakes.append(Mistake(shown, say(reveals)))
+    return Answer(quantity, value, stated(quantity, value, digits), near, tolerance, tuple(mistakes), unit=unit)
 
 
 def _wrong_values(quantity: Name, known: Known) -> Iterator[tuple[Fraction, str]]:

@@ -1,7 +1,7 @@
 """What a teacher writes: one problem, or a worksheet of them. The keys are `solve`'s options."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Integral
@@ -10,8 +10,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, PlainValidator, model_validator
 
 from r2sym.algebra.numbers import exact, written
-from r2sym.data.cells import Mark
 from r2sym.errors import InputError, at, each, quoted, suggestion
+from r2sym.worked.style import Dialect, Features, Notation, Paper, Style
 
 MAX_COUNT = 10**12
 MAX_DEGREE = 20
@@ -180,7 +180,7 @@ class Problem(Candidate):
     y: OptionalSeries = None
     data: str | None = None
     sheet: str | None = None
-    decimal: Mark | None = None
+    decimal: Literal["point", "comma"] | None = None
     no_intercept: bool = False
     ss_tot: Exact | None = None
     r: Exact | None = None
@@ -247,24 +247,19 @@ class Card(_Table):
     derivation: str = ""
 
 
-Notation = Literal["SS_res", "SSE", "RSS"]
-Paper = Literal["a4", "letter"]
-
-
-class Style(_Table):
-    """How the pages look; an option of `key` overrides the worksheet."""
-
-    digits: Digits = 3
-    decimal_comma: bool = False
-    notation: Notation = "SS_res"
-    features: Literal["p", "k"] = "p"
-    paper: Paper = "a4"
-    dialect: Literal["dollars", "github"] = "dollars"
-
-
-class Worksheet(Style):
+class Worksheet(_Table):
+    digits: Digits = Style.digits
+    decimal_comma: bool = Style.decimal_comma
+    notation: Notation = Style.notation
+    features: Features = Style.features
+    paper: Paper = Style.paper
+    dialect: Dialect = Style.dialect
     title: Words = ""
     text: Words = ""
     scenario_matrix: bool = False
     problem: Annotated[list[Problem], Field(min_length=1, max_length=MAX_PROBLEMS)]
     self_test: list[Card] = []
+
+    @property
+    def style(self) -> Style:
+        return Style(**{field.name: getattr(self, field.name) for field in fields(Style)})

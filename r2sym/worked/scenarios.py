@@ -6,7 +6,7 @@ from typing import NamedTuple
 from r2sym.algebra import quantities as q
 from r2sym.algebra.numbers import places_needed, places_of, round_to, rounded
 from r2sym.algebra.tree import Number
-from r2sym.algebra.working import Text, say
+from r2sym.algebra.working import Table, Text, say
 from r2sym.worked.calculation import Known
 
 STEEP_RENT = 4  # from here on, the problem is about running out of degrees of freedom
@@ -29,6 +29,15 @@ SCENARIOS = {
     "H": Scenario("from a correlation", "one feature, with $r$ known", "square $r$"),
     "Z": Scenario("no spread to explain", "$SS_tot = 0$", "$R2$ is undefined"),
 }
+
+
+def scenario_matrix(cells: list[str]) -> Table:
+    """`cells` has the letters of each problem on the sheet."""
+    rows = []
+    for letter, (name, when, then) in SCENARIOS.items():
+        problems = ", ".join(str(number) for number, own in enumerate(cells, 1) if letter in own)
+        rows.append(((f"{letter}: {name}",), say(when), say(then), (problems,)))
+    return Table((("Cell",), ("When",), ("Then",), ("Problems",)), tuple(rows))
 
 
 def cell_of(known: Known) -> str:

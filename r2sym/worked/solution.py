@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from r2sym.algebra.tree import Chain, Name, Number
-from r2sym.algebra.working import Block, Step, Text
+from r2sym.algebra.working import Block, Step, Text, say
 
 Points = tuple[float, ...]
 
@@ -23,7 +23,7 @@ class Figure:
 @dataclass(frozen=True)
 class Mistake:
     value: Number  # rounded as the answer is
-    reveals: str
+    reveals: Text
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,13 @@ class Answer:
     tolerance: Fraction = Fraction(0)
     mistakes: tuple[Mistake, ...] = ()
     model: str = ""
+    unit: str = ""
+
+    @property
+    def stated(self) -> Text:
+        text = say("{name} is undefined", name=self.quantity) if self.value is None else (self.chain,)
+        text += (f" {self.unit}",) if self.unit and self.value is not None else ()
+        return (f"{self.model}: ", *text) if self.model else text
 
 
 @dataclass
@@ -49,6 +56,7 @@ class Solution:
     answers: list[Answer]
     values: dict[str, Fraction]  # by the quantity's name
     undefined: dict[str, str]  # likewise, with the reason
+    digits: int
     meaning: Text = ()
     cell: str = ""  # A, B, C, D or Z
     themes: str = ""  # any of E, F, G and H
@@ -56,6 +64,19 @@ class Solution:
     totals: list[Block] = field(default_factory=list)  # for a sheet that cannot list every row
     models: list["Solution"] = field(default_factory=list)
     extra: dict[str, object] = field(default_factory=dict)
+
+    @property
+    def asked(self) -> list[Name]:
+        return list(dict.fromkeys(answer.quantity for answer in self.answers))
+
+    @property
+    def wrong_answers(self) -> list[Text]:
+        template = "{value} for {name}{model}: {reveals}."
+        return [
+            say(template, value=m.value, name=a.quantity, model=a.model and f" of {a.model}", reveals=m.reveals)
+            for a in self.answers
+            for m in a.mistakes
+        ]
 
     def exact(self) -> dict[str, object]:
         """The results under their JSON names."""

@@ -35,6 +35,11 @@ class Working:
     def step(self, title: str, blocks: Sequence[Block], why: str | Text, cites: str = "") -> None:
         self.steps.append(Step(say(title), tuple(blocks), say(why) if isinstance(why, str) else why, cites))
 
+    def _unit_of(self, name: Name) -> str:
+        if not self.unit or UNIT_POWERS.get(name) != 2:
+            return self.unit * (name in UNIT_POWERS)
+        return f"{self.unit}²" if self.unit.isalpha() or len(self.unit) == 1 else f"({self.unit})²"
+
     def _keep(self, name: Expr, chain: Chain, value: Fraction) -> Line:
         if self.known.setdefault(name, value) != value:
             raise calculation.FalseStep(f"two routes to {name} disagree")
@@ -55,11 +60,6 @@ class Working:
     def state(self, name: Expr) -> Chain:
         return calculation.stated(name, self.known[name], self.digits)
 
-    def briefly(self, name: Expr) -> Relation:
-        """For a sentence: the decimal alone."""
-        chain = self.state(name)
-        return Relation(name, *chain.links[-1])
-
     def refuse(self, name: Name, reason: str, *facts: Block) -> list[Block]:
         self.undefined[name.name] = reason
         return [*facts, say("{name} is undefined: {reason}.", name=name, reason=reason)]
@@ -73,8 +73,8 @@ class Working:
             return self.step("Compare the two sums", blocks, why)
         blocks = [self.work(q.R2)]
         if self.unit:
-            unit = f"({self.unit})" if not self.unit.isalpha() else self.unit
-            blocks.append(say("Both sums are in {unit}², so the units cancel and $R2$ is a pure number.", unit=unit))
+            template = "Both sums are in {unit}, so the units cancel and $R2$ is a pure number."
+            blocks.append(say(template, unit=self._unit_of(q.SS_tot)))
         why = "The ratio is the share of the spread that the model leaves; $R2$ is the share that it removes."
         return self.step("Compare the two sums", blocks, why, "units-cancel" if self.unit else "r2-at-most-one")
 
@@ -124,9 +124,10 @@ class Working:
             forecast=say(forecast),
             steps=self.steps,
             check=Step(say("Check"), tuple(check)),
-            answers=[answer(name, self.known, self.digits) for name in asked],
+            answers=[answer(name, self.known, self.digits, self._unit_of(name)) for name in asked],
             values={name.name: value for name, value in self.known.items() if isinstance(name, Name)},
             undefined=self.undefined,
+            digits=self.digits,
             meaning=meaning(self.known, self.digits),
             cell=cell_of(self.known),
             themes=themes(self.known, self.unit),

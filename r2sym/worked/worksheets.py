@@ -5,13 +5,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
+from r2sym.algebra.working import Prose, Table, Text
 from r2sym.errors import InputError, at, each
 from r2sym.files import validated
 from r2sym.progress import tracked
 from r2sym.worked.calculation import FalseStep
 from r2sym.worked.draw import variants as drawn_variants
-from r2sym.worked.problem import Problem, Style, Worksheet
+from r2sym.worked.problem import Problem, Worksheet
+from r2sym.worked.scenarios import scenario_matrix
 from r2sym.worked.solution import Solution
 from r2sym.worked.solve import solve, unmet
 
@@ -26,6 +29,29 @@ class Sheet:
     variant: int | None  # None if nothing was drawn and no variants were asked for
     seed: int
 
+    @property
+    def title(self) -> Text:
+        return (Prose(self.worksheet.title or "R² worksheet", title=True),)
+
+    @property
+    def text(self) -> Text:
+        return (Prose(self.worksheet.text),) if self.worksheet.text else ()
+
+    @property
+    def cards(self) -> list["SelfTest"]:
+        cards = self.worksheet.self_test
+        return [SelfTest((Prose(c.question, title=True),), (Prose(c.answer, title=True),), c.derivation) for c in cards]
+
+    @property
+    def matrix(self) -> Table | None:
+        return scenario_matrix([s.cell + s.themes for s in self.solutions]) if self.worksheet.scenario_matrix else None
+
+
+class SelfTest(NamedTuple):
+    question: Text
+    answer: Text
+    derivation: str
+
 
 @dataclass(frozen=True)
 class ClassSet:
@@ -36,9 +62,8 @@ class ClassSet:
 
 def _parsed(table: dict[str, object], overrides: dict[str, object], folder: Path) -> Worksheet:
     """A fault in the schema of one problem must not hide a fault in the data of another."""
-    style = validated(Style, overrides, lambda key: "--" + key.replace("_", "-")).model_dump(exclude_unset=True)
     try:
-        return validated(Worksheet, table).model_copy(update=style)
+        return validated(Worksheet, table | overrides)
     except InputError as error:
         faults, problems = list(error.args), table.get("problem")
         for number, raw in enumerate(problems if isinstance(problems, list) else [], 1):

@@ -1,1 +1,1 @@
-"""The built-in templates, shipped as package data."""
+"""Page templates (pages, derivations, cards, quiz) and one file of macros for each format."""

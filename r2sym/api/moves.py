@@ -1,0 +1,150 @@
+"""Ways to turn a formula over: unfold it, write it out, or put it in other terms."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any
+
+import sympy
+
+from r2sym.algebra import quantities as q
+from r2sym.algebra import tree
+from r2sym.algebra.evaluate import Evaluator, calculate
+from r2sym.algebra.numbers import rounded, written
+from r2sym.algebra.printers import latex, unicode
+from r2sym.algebra.reals import approximate, simplest
+from r2sym.algebra.symbolic import Sym, to_tree
+from r2sym.algebra.tree import Apply, Chain, Expr, Name, Relation, add, integer, is_numeric, is_op, names, rewrite, subtract
+from r2sym.algebra.working import Block, Line, Text, listed, say
+from r2sym.api.display import Shown
+from r2sym.api.symbols import Maths, as_givens, as_relation, as_sympy, as_tree, only_sums, read_values, value_at
+from r2sym.errors import InputError, Undefined
+from r2sym.proof.claim import MODELS, Claim, Model, Unsupported, side_conditions
+from r2sym.proof.decide import decide
+from r2sym.proof.normal_form import NormalForm
+from r2sym.proof.polynomials import ZeroDenominator
+
+MAX_WRITTEN_OUT = 30
+MAX_TERMS_WRITTEN = 5000
+
+
+class Formula(Shown):
+    """The lines so far. `expr` is the last of them in SymPy, and a formula can go wherever that can.
+
+    >>> unfold("R2").unfold("SS_res")
+    R² = 1 − SS_res/SS_tot = 1 − (Σ(yᵢ − ŷᵢ)²)/SS_tot
+    """
+
+    def __init__(self, chains: Sequence[Chain], remark: Text = ()) -> None:
+        self._chains, self._remark, self._tree = chains, remark, chains[-1].last
+
+    @property
+    def expr(self) -> Sym:
+        """With several solutions, a list of them."""
+        values = [as_sympy(chain.last if chain.links[-1][0] != "≈" else chain.links[-2][1]) for chain in self._chains]
+        return values[0] if len(values) == 1 else values
+
+    def _sympy_(self) -> Sym:
+        return self.expr
+
+    def unfold(self, name: Maths = None, *, to_sums: bool = False) -> "Formula":
+        return unfold(self, name, to_sums=to_sums)
+
+    def _blocks(self) -> Sequence[Block]:
+        return [*map(Line, self._chains), *[self._remark] * bool(self._remark)]
+
+    def __repr__(self) -> str:
+        return textwrap.dedent(self.render()) if not self._remark else self.render()
+
+
+def _chain(maths: Maths) -> Chain:
+    return maths._chains[-1] if isinstance(maths, Formula) else Chain(as_tree(maths))
+
+
+def unfold(maths: Maths, name: Maths = None, *, to_sums: bool = False) -> Formula:
+    """Put in one definition: that of `name`, or of the first quantity. With `to_sums`, put in them all.
+
+    >>> unfold("R2_adj").unfold()
+    R²_adj = 1 − (1 − R²)·rent = 1 − (1 − (1 − SS_res/SS_tot))·rent
+    """
+    chain = _chain(maths)
+    defined = [each for each in names(chain.last) if each.definition]
+    chosen = as_tree(name) if name is not None else next(iter(defined), None)
+    if not isinstance(chosen, Name) or chosen not in defined:
+        rest = f"it has {', '.join(each.name for each in defined)}" if defined else "it is down to the data"
+        raise InputError(f"there is no such definition to put into {unicode(chain.last)}: {rest}")
+    new = tree.unfold(chain.last) if to_sums else rewrite(chain.last, {chosen: chosen.definition}.get)  # type: ignore[arg-type]
+    return Formula([chain.then("=", new)])
+
+
+def write_out(maths: Maths, n: int) -> Formula:
+    """Every term of every sum, for a concrete n. The means keep their names unless they are asked for.
+
+    >>> write_out("SS_tot", n=3)
+    SS_tot = Σ(yᵢ − ȳ)² = (y₁ − ȳ)² + (y₂ − ȳ)² + (y₃ − ȳ)²
+    """
+    if not isinstance(n, int) or not 1 <= n <= MAX_WRITTEN_OUT:
+        raise InputError(f"n must be a whole number from 1 to {MAX_WRITTEN_OUT}")
+    chain, budget = _chain(maths), iter(range(MAX_TERMS_WRITTEN))
+    means = [mean for mean in (q.ybar, q.xbar) if mean != chain.last]
+    sums = only_sums(tree.unfold(chain.last, lambda name: name not in means))
+
+    def at(index: int) -> Any:
+        def rule(node: Expr) -> Expr | None:
+            if isinstance(node, Apply) and node.op == "sum":
+                if next(budget, None) is None:
+                    raise InputError("that has too many terms to write out")
+                return add(*(rewrite(node.args[0], at(k)) for k in range(1, n + 1)))
+            if isinstance(node, Name) and node.shape == "vector" and index:
+                return tree.subscripted(node, index)
+            return integer(n) if node == q.n else None
+
+        return rule
+
+    return Formula([chain.then("=", sums).then("=", rewrite(sums, at(0)))])
+
+
+def _eliminated(target: Expr, terms: list[Expr], model: Model) -> Iterator[Expr]:
+    """Each is a function of a few basic sums. Trade those for the terms, one by one."""
+    form = NormalForm(Claim(Relation(add(target, *terms), "=", target), model), "centred")
+
+    def value(expr: Expr) -> tuple[Sym, int]:
+        """Squared if it has a root in it."""
+        power = 1 + any(is_op(node, "sqrt", "corr") for node in tree.walk(expr, unfold=True))
+        return form.settle(form.value(expr) ** power), power
+
+    (goal, power), kept = value(target), {form.value(count): count for count in (q.n, q.p) if form.value(count).is_Symbol}
+    equations = []
+    for term in (term for term in terms if term not in (q.n, q.p)):
+        kept[stand_in := sympy.Dummy()] = term
+        formula, own_power = value(term)
+        equations.append(formula - stand_in**own_power)
+    while equations:
+        top = sympy.numer(sympy.cancel(equations.pop(0)))
+        linear = [s for s in sorted(top.free_symbols - kept.keys(), key=str) if sympy.degree(top, s) == 1]
+        if linear:
+            change = {linear[-1]: -top.subs(linear[-1], 0) / top.diff(linear[-1])}
+            goal, equations = goal.xreplace(change), [equation.xreplace(change) for equation in equations]
+    goal = sympy.factor(goal)
+    if goal.free_symbols <= kept.keys():
+        forms = sorted([goal, 1 - sympy.factor(1 - goal)], key=sympy.count_ops)
+        yield to_tree(forms[0] ** sympy.Rational(1, power), kept.__getitem__)
+
+
+def in_terms_of(maths: Maths, *terms: Maths, model: Model | None = None) -> Formula:
+    """Rewrite with only these quantities, n and p, under the weakest model that allows it. The result is proved.
+
+    >>> print(in_terms_of("R2", "Sxx", "Sxy", "Syy"))
+        R² = Sxy²/(Sxx·Syy)
+    <BLANKLINE>
+    Proved for least squares with an intercept and one feature.
+    """
+    target, others = as_tree(maths), [as_tree(term) for term in terms]
+    for each in [model] if model else MODELS:
+        with suppress(Unsupported, ZeroDenominator):
+            for result in _eliminated(target, others, each):
+                if decide(Claim(Relation(target, "=", result), each), thorough=False).verdict == "proved":
+                    return Formula([Chain(target, (("=", result),))], say("Proved for {model}.", model=MODELS[each]))
+    listing = ", ".join(map(unicode, [*others, q.n]))
+    raise InputError(f"no formula was found for {unicode(target)} in terms of {listing} and p alone")

@@ -1,0 +1,115 @@
+"""Claims and limits, decided for every n and p."""
+
+from typing import Any
+
+import sympy
+
+from r2sym.algebra import quantities as q
+from r2sym.algebra.printers import plain, unicode
+from r2sym.algebra.symbolic import Sym
+from r2sym.algebra.tree import ZERO, Name, Relation, call, subtract
+from r2sym.api.display import Shown
+from r2sym.api.symbols import Maths, as_givens, as_relation, as_sympy, as_tree
+from r2sym.errors import InputError, Undefined
+from r2sym.proof.approach import Approach
+from r2sym.proof.claim import Claim, Model, Unsupported
+from r2sym.proof.decide import Outcome, Verdict, decide
+from r2sym.proof.findings import Finding
+from r2sym.proof.limits import cases
+from r2sym.proof.writeups import Writeup, of_outcome
+from r2sym.render.writer import Writer
+
+
+class Proof(Shown):
+    """A verdict with its working. It is true only if the claim is proved.
+
+    >>> proof = prove("R2 >= 0")
+    >>> bool(proof), proof.verdict, proof.true_under, sorted(proof.counterexample)
+    (False, 'refuted', 'ols', ['n', 'p', 'y', 'yhat'])
+    """
+
+    def __init__(self, outcome: Outcome) -> None:
+        self._outcome = outcome
+
+    @property
+    def verdict(self) -> Verdict:
+        return self._outcome.verdict
+
+    @property
+    def conditions(self) -> list[str]:
+        """Where the terms are defined, and what else is assumed."""
+        return self._outcome.conditions
+
+    @property
+    def counterexample(self) -> dict[str, object] | None:
+        return self._outcome.counterexample.as_json() if self._outcome.counterexample else None
+
+    @property
+    def true_under(self) -> Model | None:
+        """A stronger model under which a refuted claim is proved."""
+        return self._outcome.true_under
+
+    def finding(self, statement: str = "") -> Finding:
+        return Finding.of(self._outcome, statement=statement)
+
+    def __bool__(self) -> bool:
+        return self.verdict == "proved"
+
+    def _writeup(self) -> Writeup:
+        return of_outcome(self._outcome)
+
+    def _written(self, writer: Writer) -> str:
+        return writer.render("derivations.j2", "one", self._writeup())
+
+
+def prove(claim: Maths, model: Model = "any", given: Any = ()) -> Proof:
+    """Decide a relation, written as text, as LaTeX or in SymPy. `given` is one relation or a list.
+
+    >>> prove("R2 = r^2", model="simple").verdict
+    'proved'
+    >>> prove("R2_adj < R2", given=["R2 < 1", "p > 0"]).conditions
+    ['SS_tot != 0', 'n - p - 1 > 0']
+    """
+    return Proof(decide(Claim(as_relation(claim), model, as_givens(given))))
+
+
+def limit(f: Maths, variable: Maths, point: Maths, side: str = "", *, model: Model = "any", given: Any = ()) -> Sym:
+    """The limit from wherever `f` is defined, or from one `side`: "left" or "right". Each case of it is proved.
+
+    >>> limit("R2_adj", "p", "n - 1", given="R2 < 1")
+    -oo
+    >>> limit("R2_adj", "n", "oo")
+    R2
+    """
+    name, givens = as_tree(variable), as_givens(given)
+    side = {"-": "left", "+": "right", "+-": ""}.get(side, side)
+    if not isinstance(name, Name) or name.shape != "scalar" or side not in ("", "left", "right"):
+        raise InputError('a limit takes a formula, the name of a scalar, a point, and "left" or "right" if needed')
+    whole = call("limit", as_tree(f), name, as_tree(point), *[Name(side)] * bool(side))
+
+    def verdict(statement: Relation, *more: Relation) -> Verdict:
+        return decide(Claim(statement, model, givens + more), thorough=False).verdict
+
+    try:
+        found = cases(Claim(Relation(whole, "=", ZERO), model, givens))
+    except Unsupported as obstacle:
+        raise Undefined(f"the limit is unknown: {obstacle}") from None
+    pieces: dict[Sym, list[Sym]] = {}
+    for case in found:
+        if case.value and (result := verdict(Relation(whole, "=", case.value), *case.signs)) == "proved":
+            signs = [s for s in case.signs if verdict(s, *(Relation(t, "=", t) for t in _terms(whole))) != "proved"]
+            tests = (sympy.Rel(as_sympy(s.left), as_sympy(s.right), s.op.replace("=", "==") if s.op == "=" else s.op) for s in signs)
+            pieces.setdefault(as_sympy(case.value), []).append(sympy.And(*tests))
+        elif not (case.value and result == "vacuous" or verdict(Relation(ZERO, "=", ZERO), *case.claim.givens) == "vacuous"):
+            where = f" where {' and '.join(map(unicode, case.signs))}" if case.signs else ""
+            raise Undefined(f"the limit {'is unknown' if case.value else 'does not exist'}{where}")
+    if not pieces:
+        raise Undefined(f"{plain(whole.args[0])} is not defined near the point")
+    if len(pieces) == 1:
+        return next(iter(pieces))
+    return sympy.Piecewise(*((value, sympy.Or(*where)) for value, where in pieces.items()))
+
+
+def _terms(whole: Any) -> list[Any]:
+    """What stays fixed in the limit: a sign that follows from these being defined is not worth stating."""
+    return Approach.of(whole).fixed(whole.args[0])

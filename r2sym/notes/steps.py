@@ -1,0 +1,131 @@
+"""A note as its adjacent pairs, each with what the note's comments had declared by then."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import get_args
+
+from r2sym.algebra import quantities as q
+from r2sym.algebra.parser import parse_chain
+from r2sym.algebra.scanner import ParseError
+from r2sym.algebra.tree import Expr, Name, Relation, shape
+from r2sym.errors import InputError, at, quoted
+from r2sym.notes import readings
+from r2sym.notes.chains import Side, runs_of
+from r2sym.notes.extract import Directive, Formula, items_of, macros_of, pages_of
+from r2sym.proof.claim import Model
+
+_MATRIX_NOTATION = re.compile(r"\\top|\^\{?T\b|'|\btr(?:ace)?\b|\bE\b|\^\{-1\}|\bH\b|\\beta(?![\s}]*_)")
+_USAGE = "model M, given RELATION, NAME = FORMULA, vector NAME, scalar NAME, p counts the intercept, decimal comma, skip, off or on"
+
+
+@dataclass(frozen=True)
+class Declared:
+    model: Model | None = None
+    givens: tuple[Relation, ...] = ()
+    names: Mapping[str, Name] = field(default_factory=dict)
+    settled: readings.Choices = field(default_factory=dict)
+    decimal_comma: bool = False
+    skip: bool = False
+    off: bool = False
+
+    def after(self, command: str) -> "Declared":
+        vocabulary = {**q.QUANTITIES, **self.names}
+        match command.replace("model=", "model ").replace("model =", "model ").split():
+            case []:
+                return self
+            case ["model", model] if model in get_args(Model):
+                return replace(self, model=model)  # type: ignore[arg-type]
+            case ["given", *words]:
+                return replace(self, givens=(*self.givens, q.read_relation(" ".join(words), vocabulary)))
+            case ["skip" | "off" | "on" as word, *_]:  # the rest may say why
+                return replace(self, skip=word == "skip", off=word == "off" or self.off and word == "skip")
+            case ["decimal", "comma"]:
+                return replace(self, decimal_comma=True)
+            case ["p" | "k" as letter, "counts", "the", "intercept"]:
+                return self.after(f"{letter} = p + 1")
+            case ["vector" | "scalar" as kind, name]:
+                return replace(self, names={**self.names, name: Name(name, kind)})  # type: ignore[arg-type]
+        if not (definition := re.fullmatch(r"\s*([A-Za-z]\w*)\s*=(.+)", command)) or definition[1] == "model":
+            raise InputError(f"{quoted(command.strip())} is not understood; an r2sym comment takes {_USAGE}")
+        name, body = definition[1], q.read_expression(definition[2], vocabulary)
+        if (meaning := readings.meaning_for(name, body)) and (convention := readings.convention_of(name)):
+            return replace(self, settled={**self.settled, convention.names: meaning})
+        return replace(self, names={**self.names, name: Name(name + "_", shape(body), body, unicode=name)})
+
+
+@dataclass
+class Pair:
+    left: Side
+    right: Side
+    formula: Formula
+    declared: Declared
+    is_step: bool  # not the first link of its chain
+    implied: bool
+    section: int
+    is_last: bool = False  # of its formula
+
+    @property
+    def line(self) -> int:
+        return self.formula.page.line_at(self.formula.start + self.right.start)
+
+    @property
+    def statement(self) -> str:
+        return " ".join(f"{self.left.tex} {self.right.op} {self.right.tex}".split())
+
+    @cached_property
+    def relation(self) -> Relation | str:
+        """Or why it cannot be read."""
+        return self.parsed(self.declared.decimal_comma)
+
+    def parsed(self, decimal_comma: bool) -> Relation | str:
+        with_matrices = bool(_MATRIX_NOTATION.search(self.statement))
+        notation = readings.notation(self.declared.names, with_matrices, decimal_comma)
+
+        def read(side: Side) -> Expr:
+            # A bare comma is taken for part of a number only where it cannot be a list.
+            comma = r"(?<=\d),(?=\d)" if self.declared.decimal_comma else r"(?<=\d),(?=\d{3}(?!\d))"
+            chain = parse_chain(re.sub(comma, "{,}", side.tex), notation)
+            if chain.links:
+                raise InputError("a relation stands inside a term")
+            return q.name_means(chain.first)
+
+        try:
+            return Relation(read(self.left), self.right.op, read(self.right))
+        except InputError as error:
+            return error.cause if isinstance(error, ParseError) else str(error)
+
+
+def pairs_of(text: str, suffix: str, model: Model | None) -> Iterator[Pair]:
+    pages, declared, section = pages_of(text, suffix), Declared(model), 0
+    macros = macros_of(pages)
+
+    def expanded(side: Side) -> Side:
+        tex = side.tex
+        for _ in range(3 if macros else 0):  # one may use another
+            tex = re.sub(r"\\([A-Za-z]+)", lambda m: f" {macros[m[1]][:200]} " if m[1] in macros else m[0], tex[:25_000])
+        return replace(side, tex=tex)
+
+    last: Side | None = None
+    for item in (item for page in pages for item in items_of(page)):
+        if isinstance(item, Directive):
+            if not item.text:
+                declared, section = replace(declared, givens=()), section + 1
+            for command in item.text.split(";"):
+                with at(f"line {item.line}"):
+                    declared = declared.after(command)
+            continue
+        pairs = []
+        for number, run in enumerate(runs_of(item.tex)):
+            sides = list(map(expanded, run.sides))
+            goes_on = bool(number == 0 and item.adjoins and last and not sides[0].tex and len(sides) > 1)
+            sides[0] = last if goes_on and last else sides[0]
+            links = enumerate(pairwise(sides))
+            pairs += [Pair(a, b, item, declared, goes_on or k > 0, run.implied, section) for k, (a, b) in links if a.tex and b.tex]
+            last = sides[-1] if sides[-1].tex else last
+        if pairs:
+            pairs[-1].is_last = True
+            yield from () if declared.skip or declared.off else pairs
+            declared = replace(declared, skip=False)
