@@ -15,8 +15,8 @@ Vocabulary = Mapping[str, Name]
 ALIASES = {
     alias: name
     for name, aliases in {
-        "yhat": "haty hatY",
-        "y": "Y",
+        "yhat": "haty hatY y_pred y_predicted",
+        "y": "Y y_true y_actual",
         "e": "hate hatepsilon hatu",
         "n": "N",
         "p": "k",

@@ -35,7 +35,7 @@ _TOKENS = {
     "NUMBER": r"(?P<digits>(?:[0-9]+(?:(?:\{,\}|\\,(?=[0-9]{3}(?![0-9])))[0-9]+)*(?:\.[0-9]+|\.(?![.\w\\]))?"
     r"|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)(?P<dots>\s*\\[lc]?dots|\.\.\.)?"
     r"(?P<percent>(?:\s|\\[,; ])*(?:\\?%|\\text\{\s*\\%\}))?",
-    "_TRANSPOSE": r"'|\^\s*(?:T|\\top|\{\s*(?:T|\\top|\\mathsf\{T\})\s*\})" + END,
+    "_TRANSPOSE": r"'|\^\s*(?:T|\\top|\\math(?:rm|sf)\{T\}|\{\s*(?:T|\\top|\\math(?:rm|sf)\{T\})\s*\})" + END,
     "_POWER": r"\^|\*\*",
     "SIGN": r"[-+]",
     "TIMES": rf"[*/]|\\(?:cdot|times|div|ast){END}",
@@ -148,13 +148,13 @@ class Scanner:
 
     def _bounds(self) -> str:
         """Read the limits of a big sum, which must cover all the data, and return its index."""
-        index = ""
+        bounds, start = {}, self.at
         while match := _BOUND.match(self.text, self.at):
-            bound = flatten(match[2])
-            if not re.fullmatch("[a-z](=1)?" if match[1] == "_" else "[nN]", bound):
-                raise self.fail("only sums over all the data, from 1 to n, are understood")
-            index, self.at = bound[0] if match[1] == "_" else index, match.end()
-        return index
+            bounds[match[1]], self.at = flatten(match[2]), match.end()
+        low, high = bounds.get("_", ""), bounds.get("^", "")
+        if not re.fullmatch(r"(?:[a-z](?:=1)?|1|) [nN]?|[a-z]=0 [nN]-1", f"{low} {high}"):
+            raise self.fail("only sums over all the data, from 1 to n, are understood", start)
+        return low[:1].strip("1")
 
     def _known(self, spelling: str) -> Name | None:
         """The name so spelt, allowing a vector its index."""

@@ -41,6 +41,16 @@ def _no_leaf(expr: Sym) -> Expr:
     raise InputError(f"{expr} cannot be written in the claim language")
 
 
+def _negated(expr: Sym, leaf: Callable[[Sym], Expr]) -> Expr:
+    """-a·(r - 1) reads better as a·(1 - r)."""
+    factors = list(sympy.Mul.make_args(expr))
+    for index, (base, power) in enumerate(factor.as_base_exp() for factor in factors):
+        if base.is_Add and power.is_odd and any(term.could_extract_minus_sign() for term in base.args):
+            factors[index] = (-base) ** power
+            return to_tree(sympy.Mul(*factors), leaf)
+    return call("neg", to_tree(expr, leaf))
+
+
 def to_tree(expr: Sym, leaf: Callable[[Sym], Expr] = _no_leaf) -> Expr:
     """Written as a person would: positive terms first, and one fraction bar."""
     if expr.is_Float:
@@ -48,7 +58,7 @@ def to_tree(expr: Sym, leaf: Callable[[Sym], Expr] = _no_leaf) -> Expr:
     if expr in (sympy.oo, -sympy.oo):
         return INFINITY if expr > 0 else call("neg", INFINITY)
     if (expr.is_Mul or expr.is_Rational) and expr.as_coeff_Mul()[0].is_negative:
-        return call("neg", to_tree(-expr, leaf))
+        return _negated(-expr, leaf)
     if expr.is_Integer:
         return integer(int(expr))
     if expr.is_Add:

@@ -4,7 +4,7 @@ import inspect
 import math
 import random
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any, Literal
 
@@ -84,7 +84,7 @@ def verification(
     function: Callable[..., Any], quantity: Maths, model: Model, names: dict[str, str], tolerance: float, allow_undefined: bool
 ) -> Verification:
     target, matched = as_tree(quantity), _matched(function, names)
-    label = f"{getattr(function, '__name__', 'the function')} %s {unicode(target)}"
+    label = f"{getattr(function, '__name__', 'the function')} %s {unicode(target).replace('%', '%%')}"
 
     def run(value_of: Callable[[Name], object]) -> Any:
         values = {parameter: value_of(name) for parameter, name in matched.items()}
@@ -100,8 +100,9 @@ def verification(
         claims += [Claim(need, model, defined) for need in side_conditions(Claim(Relation(traced, "=", traced)))]
         outcomes = [decide(claim) for claim in claims]
         for outcome in (outcome for outcome in outcomes if outcome.counterexample):
-            fault = f"It computes {plain(traced)}" if outcome is outcomes[0] else f"It needs {plain(outcome.claim.statement)}"
-            return Verification("refuted", label % "does not compute" + ".", [f"{fault}: {briefly(outcome.counterexample)}."])  # type: ignore[arg-type]
+            assert outcome.counterexample
+            shown = _try(run, target, "a counterexample", _completed(outcome.counterexample, matched.values()), 0, True)
+            return Verification("refuted", f"{label % 'does not compute'}: it computes {plain(traced)}.", [shown or briefly(outcome.counterexample)])
         proved = all(outcome.verdict == "proved" for outcome in outcomes)
 
     # Even after a proof: a function can tell symbols from numbers by their type.
@@ -112,6 +113,12 @@ def verification(
     if proved:
         return Verification("proved", "Proved: " + label % "computes" + " for every n and p, wherever that is defined.")
     return Verification("tested", f"Tested, not proved: {label % 'agrees with'} in {len(cases)} cases.")
+
+
+def _completed(sample: Sample, inputs: Iterable[Name]) -> Evaluator:
+    """With values for the arguments that the counterexample did not need."""
+    spare = {name.name: [Fraction(k * k) for k in range(int(sample.values["n"]))] for name in variables(*inputs) if name.shape == "vector"}
+    return Sample(sample.claim, {**spare, **sample.values}).evaluator()
 
 
 def _trace(run: Callable[[Callable[[Name], object]], Any]) -> Expr | None:

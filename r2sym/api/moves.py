@@ -18,7 +18,7 @@ from r2sym.algebra.symbolic import Sym, to_tree
 from r2sym.algebra.tree import Apply, Chain, Expr, Name, Relation, add, integer, is_numeric, is_op, names, rewrite, subtract
 from r2sym.algebra.working import Block, Line, Text, listed, say
 from r2sym.api.display import Shown
-from r2sym.api.symbols import Maths, as_givens, as_relation, as_sympy, as_tree, only_sums, read_values, value_at
+from r2sym.api.symbols import Maths, as_givens, as_relation, as_sympy, as_tree, only_sums, read_values, symbol, value_at
 from r2sym.errors import InputError, Undefined
 from r2sym.proof.claim import MODELS, Claim, Model, Unsupported, side_conditions
 from r2sym.proof.decide import decide
@@ -27,6 +27,7 @@ from r2sym.proof.polynomials import ZeroDenominator
 
 MAX_WRITTEN_OUT = 30
 MAX_TERMS_WRITTEN = 5000
+TYPICAL = {"n": 100, "p": 3, "R2": 0.6, "R2_adj": 0.5, "rent": 1.1, "F": 9, "SS_tot": 10, "SS_res": 4}
 
 
 class Formula(Shown):
@@ -109,27 +110,38 @@ def _eliminated(target: Expr, terms: list[Expr], model: Model) -> Iterator[Expr]
     """Each is a function of a few basic sums. Trade those for the terms, one by one."""
     form = NormalForm(Claim(Relation(add(target, *terms), "=", target), model), "centred")
 
-    def value(expr: Expr) -> tuple[Sym, int]:
-        """Squared if it has a root in it."""
-        power = 1 + any(is_op(node, "sqrt", "corr") for node in tree.walk(expr, unfold=True))
-        return form.settle(form.value(expr) ** power), power
-
-    (goal, power), kept = value(target), {form.value(count): count for count in (q.n, q.p) if form.value(count).is_Symbol}
+    goal = form.settle(form.value(target))
+    kept = {form.value(count): count for count in (q.n, q.p) if form.value(count).is_Symbol}
     equations = []
     for term in (term for term in terms if term not in (q.n, q.p)):
         kept[stand_in := sympy.Dummy()] = term
-        formula, own_power = value(term)
-        equations.append(formula - stand_in**own_power)
+        equations.append(form.settle(form.value(term)) - stand_in)
     while equations:
-        top = sympy.numer(sympy.cancel(equations.pop(0)))
-        linear = [s for s in sorted(top.free_symbols - kept.keys(), key=str) if sympy.degree(top, s) == 1]
-        if linear:
-            change = {linear[-1]: -top.subs(linear[-1], 0) / top.diff(linear[-1])}
+        top = sympy.numer(sympy.together(equations.pop(0)))
+        polynomials = (top.as_poly(s) for s in sorted(top.free_symbols - kept.keys(), key=str, reverse=True))
+        simple = [p for p in polynomials if p and (p.degree() == 1 or p.degree() == 2 and not p.nth(1))]
+        if chosen := min(simple, key=lambda p: p.degree(), default=None):  # a square is that of a length
+            change = {chosen.gen: sympy.root(sympy.factor(-chosen.nth(0) / chosen.LC()), chosen.degree())}
             goal, equations = goal.xreplace(change), [equation.xreplace(change) for equation in equations]
-    goal = sympy.factor(goal)
+    goal = sympy.factor(sympy.expand(goal))
     if goal.free_symbols <= kept.keys():
-        forms = sorted([goal, 1 - sympy.factor(1 - goal)], key=sympy.count_ops)
-        yield to_tree(forms[0] ** sympy.Rational(1, power), kept.__getitem__)
+        named = {s: as_sympy(term) if isinstance(term, Name) else sympy.Symbol(f"term{k}") for k, (s, term) in enumerate(kept.items())}
+        yield tree.substitute(neatest(goal.xreplace(named)), {str(named[s]): term for s, term in kept.items()})
+
+
+def neatest(value: Sym) -> Expr:
+    """Factored, or 1 minus something factored, with each bracket the way round that is usually positive."""
+    typical = {symbol(name): number for name, number in TYPICAL.items()}
+
+    def turned(expr: Sym) -> Sym:
+        number, factors = sympy.factor(expr).as_coeff_mul()
+        result = []
+        for base, power in (factor.as_base_exp() for factor in factors):
+            flip = base.is_Add and power.is_Integer and (base.xreplace(typical)).is_negative
+            number, result = number * (-1) ** (power if flip else 0), [*result, (-base if flip else base) ** power]
+        return sympy.Mul(number, *result)
+
+    return as_tree(min(1 - turned(1 - value), turned(value), key=sympy.count_ops))
 
 
 def in_terms_of(maths: Maths, *terms: Maths, model: Model | None = None) -> Formula:

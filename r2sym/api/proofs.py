@@ -7,15 +7,15 @@ import sympy
 from r2sym.algebra import quantities as q
 from r2sym.algebra.printers import plain, unicode
 from r2sym.algebra.symbolic import Sym
-from r2sym.algebra.tree import ZERO, Name, Relation, call, subtract
+from r2sym.algebra.tree import ZERO, Expr, Name, Relation, call, is_numeric
 from r2sym.api.display import Shown
 from r2sym.api.symbols import Maths, as_givens, as_relation, as_sympy, as_tree
 from r2sym.errors import InputError, Undefined
-from r2sym.proof.approach import Approach
+from r2sym.proof.approach import infinite
 from r2sym.proof.claim import Claim, Model, Unsupported
 from r2sym.proof.decide import Outcome, Verdict, decide
 from r2sym.proof.findings import Finding
-from r2sym.proof.limits import cases
+from r2sym.proof.kernel import Kernel
 from r2sym.proof.writeups import Writeup, of_outcome
 from r2sym.render.writer import Writer
 
@@ -74,7 +74,8 @@ def prove(claim: Maths, model: Model = "any", given: Any = ()) -> Proof:
 
 
 def limit(f: Maths, variable: Maths, point: Maths, side: str = "", *, model: Model = "any", given: Any = ()) -> Sym:
-    """The limit from wherever `f` is defined, or from one `side`: "left" or "right". Each case of it is proved.
+    """The limit from wherever `f` is defined, or from one `side`: "left" or "right". If it depends on
+    the data, it is a Piecewise.
 
     >>> limit("R2_adj", "p", "n - 1", given="R2 < 1")
     -oo
@@ -87,29 +88,25 @@ def limit(f: Maths, variable: Maths, point: Maths, side: str = "", *, model: Mod
         raise InputError('a limit takes a formula, the name of a scalar, a point, and "left" or "right" if needed')
     whole = call("limit", as_tree(f), name, as_tree(point), *[Name(side)] * bool(side))
 
-    def verdict(statement: Relation, *more: Relation) -> Verdict:
-        return decide(Claim(statement, model, givens + more), thorough=False).verdict
-
     try:
-        found = cases(Claim(Relation(whole, "=", ZERO), model, givens))
+        found = Kernel(Claim(Relation(whole, "=", ZERO), model, givens)).possible
     except Unsupported as obstacle:
         raise Undefined(f"the limit is unknown: {obstacle}") from None
-    pieces: dict[Sym, list[Sym]] = {}
+    if not found:
+        raise Undefined(f"{unicode(whole.args[0])} is not defined near the point")
+    # A sign that every possible case shares is no condition.
+    shared = set.intersection(*(set(case.signs) for case in found))
+    pieces: dict[Expr, list[Sym]] = {}
     for case in found:
-        if case.value and (result := verdict(Relation(whole, "=", case.value), *case.signs)) == "proved":
-            signs = [s for s in case.signs if verdict(s, *(Relation(t, "=", t) for t in _terms(whole))) != "proved"]
-            tests = (sympy.Rel(as_sympy(s.left), as_sympy(s.right), s.op.replace("=", "==") if s.op == "=" else s.op) for s in signs)
-            pieces.setdefault(as_sympy(case.value), []).append(sympy.And(*tests))
-        elif not (case.value and result == "vacuous" or verdict(Relation(ZERO, "=", ZERO), *case.claim.givens) == "vacuous"):
-            where = f" where {' and '.join(map(unicode, case.signs))}" if case.signs else ""
-            raise Undefined(f"the limit {'is unknown' if case.value else 'does not exist'}{where}")
-    if not pieces:
-        raise Undefined(f"{plain(whole.args[0])} is not defined near the point")
-    if len(pieces) == 1:
-        return next(iter(pieces))
-    return sympy.Piecewise(*((value, sympy.Or(*where)) for value, where in pieces.items()))
-
-
-def _terms(whole: Any) -> list[Any]:
-    """What stays fixed in the limit: a sign that follows from these being defined is not worth stating."""
-    return Approach.of(whole).fixed(whole.args[0])
+        signs = [sign for sign in case.signs if sign not in shared]
+        if case.value:
+            tests = (sympy.Rel(as_sympy(s.left), 0, "==" if s.op == "=" else s.op) for s in signs)
+            pieces.setdefault(case.value, []).append(sympy.And(*tests))
+        elif decide(case.claim, thorough=False).verdict not in ("proved", "vacuous"):
+            where = f" where {' and '.join(map(unicode, signs))}" if signs else ""
+            raise Undefined(f"the two sides disagree{where}; ask for \"left\" or \"right\"")
+    general = [value for value in pieces if not is_numeric(value) and not infinite(value)]
+    if len(pieces) > 1 and general and decide(Claim(Relation(whole, "=", general[0]), model, givens), False).theorem:
+        return as_sympy(general[0])
+    values = [(as_sympy(value), sympy.Or(*where)) for value, where in pieces.items()]
+    return values[0][0] if len(values) == 1 else sympy.Piecewise(*values)

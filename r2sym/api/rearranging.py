@@ -25,7 +25,7 @@ from r2sym.proof.decide import decide
 from r2sym.proof.normal_form import NormalForm
 from r2sym.proof.polynomials import ZeroDenominator
 
-from r2sym.api.moves import Formula
+from r2sym.api.moves import Formula, neatest
 
 
 def rearrange(maths: Maths, unknown: Maths, *, given: Any = (), **values: Any) -> Formula:
@@ -57,7 +57,7 @@ def rearrange(maths: Maths, unknown: Maths, *, given: Any = (), **values: Any) -
     if not top.has(target) or not top.is_polynomial(target) or sympy.degree(top, target) > 2:
         raise InputError(f"{unicode(relation)} is not linear or quadratic in {unicode(name)}, so it cannot be rearranged")
     polynomial = sympy.Poly(top, target)
-    roots = [as_tree(min(sympy.factor(r), 1 - sympy.factor(1 - r), key=sympy.count_ops)) for r in sympy.roots(polynomial) if r.is_real is not False]
+    roots = [neatest(r) for r in sympy.roots(polynomial) if r.is_real is not False]
     fixed = tuple(Relation(q.QUANTITIES[key], "=", written(v)) for key, v in numbers.items() if not isinstance(v, list))
     context = (*as_givens(given), *fixed)
     if relation.op != "=":

@@ -25,7 +25,7 @@ from r2sym.proof.findings import Finding
 if TYPE_CHECKING:
     from r2sym.proof.decide import Outcome
 
-NEARBY = 8  # earlier pairs of a section that may be premises of a step
+NEARBY = 8  # earlier pairs that may be premises of a step
 _SCALE_WORD = re.compile(r"[\s~]*(?:\\?%|per ?cent|thousand|[mb]illion|[kKM]\b)")
 _OPPOSITES = {("SSE",): ("SSR",), ("SSR",): ("SSE",), ("RSS",): ("ESS",), ("ESS",): ("RSS",)}
 
@@ -95,7 +95,7 @@ class _Note:
     def _under_premises(self, index: int, ways: list[Reading], base: Finding) -> Finding | None:
         """After "take ŷ = ȳ", the lines that follow are about that case."""
         pair = self.pairs[index]
-        nearby = [other for other in self.pairs[max(0, index - NEARBY) : index + 3] if other.section == pair.section]
+        nearby = [other for other in self.pairs[max(0, index - NEARBY) : index + 3] if roles.in_scope(other.formula, pair.formula, pair.is_step)]
         premises = [other.relation for other in nearby if other is not pair and _is_premise(other)]
         spare = [list(q.rent.domain)] * (pair.right.op != "=")  # nobody restates it before dividing by n - p - 1
         for chosen in [*spare, *([premise] for premise in premises), *[premises] * (len(premises) > 1)]:
@@ -183,7 +183,7 @@ def _arithmetic(pair: Pair, relation: Relation) -> tuple[str, str]:
     if arithmetic.holds(relation):
         return "holds", ""
     other = pair.parsed(decimal_comma=True)  # 0{,}5 has one reading, but 1{,}250 has two
-    if isinstance(other, Relation) and other != relation and arithmetic.holds(other):
+    if isinstance(other, Relation) and "." not in pair.statement and other != relation and arithmetic.holds(other):
         return "conditional", "true if a comma is the decimal mark"
     left, right = (approximate(calculate(side)) for side in (relation.left, relation.right))
     units = {pair.left.unit, pair.right.unit}

@@ -4,9 +4,13 @@ import re
 
 from r2sym.algebra import quantities as q
 from r2sym.algebra.tree import Apply, Expr, Name, Number, Relation, is_numeric, is_op, names, shape, variables, walk
+from r2sym.notes.extract import Formula
 from r2sym.notes.readings import FOREIGN, convention_of, foreign_names
 
+MAX_REACH = 1500  # characters
 _SENTENCE_END = re.compile(r"[.?!]\s|\n\s*\n(?=\s*\S)|\n\s*(?:[-*+]|\d+\.|\\item)\s|\|")
+# One page may use these both with and without an intercept, so a formula for one does not settle it.
+_ALWAYS_OPEN = ("p", "k", "R2", "R2_adj", "F", "b1", "SS_tot", "SS_reg")
 _SUPPOSES = re.compile(
     r"\b(?:if|when(?:ever)?|unless|whether|suppos\w+|assum\w+|provided|given|such that|solv\w+|set(?:ting)?|equat(?:e|ing)|requir\w+)\b[^,:]*$",
     re.IGNORECASE,
@@ -22,6 +26,17 @@ _SPECIAL_CASE = re.compile(
 
 def last_sentence(before: str) -> str:
     return _SENTENCE_END.split(before.rstrip())[-1]
+
+
+def in_scope(premise: Formula, formula: Formula, is_step: bool) -> bool:
+    """A premise governs its own sentence, and the steps of a derivation up to the end of the next paragraph."""
+    if premise.page is not formula.page or abs(premise.start - formula.start) > MAX_REACH:
+        return False
+    first, second = sorted((premise, formula), key=lambda each: each.start)
+    between = formula.page.text[first.start + len(first.tex) : second.start]
+    if is_step and premise is first:
+        return len(re.findall(r"\n\s*\n", between)) <= 2 and not re.search(r"\n#|\\(?:sub)*section", between)
+    return not re.search(r"[.?!]\s|\n\s*(?:[-*+#]|\d+\.|\\item)|\n\s*\n\s*[A-Z]", between)
 
 
 def _is_quantity(expr: Expr) -> bool:
@@ -61,10 +76,10 @@ def why_not_claimed(relation: Relation, is_step: bool, implied: bool, before: st
     """Empty if it is a claim. `is_step` is true of any link of a chain but the first."""
     left, right = relation.left, relation.right
     written = {name.name for name in names(relation)}
+    if is_numeric(left) or is_numeric(right) or any(map(has_data_values, (left, right))):
+        return "it is a premise, or is about the values of one data set"
     if relation.op == "≈":
         return "an approximation between formulas has no digits to check"
-    if is_numeric(left) or is_numeric(right) or any(map(has_data_values, (left, right))):
-        return "it puts in or states values of one data set"
     if unknown := foreign_names(relation):
         return f"the meaning of {unknown[0].name.rstrip('_')} is not known"
     compound = not (_is_multiple_of_a_name(left) or _is_multiple_of_a_name(right))
@@ -108,6 +123,6 @@ def defined_name(relation: Relation) -> str:
     """The name with several meanings that this relation gives a formula for."""
     for side, other in (relation.left, relation.right), (relation.right, relation.left):
         formula = relation.op == "=" and not is_numeric(other) and (not isinstance(other, Name) or other.definition)
-        if isinstance(side, Name) and formula and side.name not in ("p", "k", "R2", "R2_adj", "F", "b1") and convention_of(side.name):
+        if isinstance(side, Name) and formula and side.name not in _ALWAYS_OPEN and convention_of(side.name):
             return side.name
     return ""

@@ -17,7 +17,8 @@ from r2sym.notes.chains import Side, runs_of
 from r2sym.notes.extract import Directive, Formula, items_of, macros_of, pages_of
 from r2sym.proof.claim import Model
 
-_MATRIX_NOTATION = re.compile(r"\\top|\^\{?T\b|'|\btr(?:ace)?\b|\bE\b|\^\{-1\}|\bH\b|\\beta(?![\s}]*_)")
+_MATRIX_NOTATION = re.compile(r"\\top|X\^|'|\btr(?:ace)?\b|\bE\b|\^\{-1\}|\bH\b|\\beta(?![\s}]*_)")
+_OTHER_SIZE = re.compile(r"\\sum(?:\\limits)?_\{[it] ?= ?1\}\^\{?([mT])\b")  # machine learning has m points, and time series T
 _USAGE = "model M, given RELATION, NAME = FORMULA, vector NAME, scalar NAME, p counts the intercept, decimal comma, skip, off or on"
 
 
@@ -64,7 +65,6 @@ class Pair:
     declared: Declared
     is_step: bool  # not the first link of its chain
     implied: bool
-    section: int
     is_last: bool = False  # of its formula
 
     @property
@@ -84,10 +84,14 @@ class Pair:
         with_matrices = bool(_MATRIX_NOTATION.search(self.statement))
         notation = readings.notation(self.declared.names, with_matrices, decimal_comma)
 
+        other_size = _OTHER_SIZE.search(self.statement) if not re.search(r"\b[nN]\b", self.statement) else None
+        size = other_size[1] if other_size else "n"
+
         def read(side: Side) -> Expr:
             # A bare comma is taken for part of a number only where it cannot be a list.
             comma = r"(?<=\d),(?=\d)" if self.declared.decimal_comma else r"(?<=\d),(?=\d{3}(?!\d))"
-            chain = parse_chain(re.sub(comma, "{,}", side.tex), notation)
+            tex = re.sub(rf"(?<![\\A-Za-z]){size}(?![A-Za-z])", "n", side.tex)
+            chain = parse_chain(re.sub(comma, "{,}", tex), notation)
             if chain.links:
                 raise InputError("a relation stands inside a term")
             return q.name_means(chain.first)
@@ -99,7 +103,7 @@ class Pair:
 
 
 def pairs_of(text: str, suffix: str, model: Model | None) -> Iterator[Pair]:
-    pages, declared, section = pages_of(text, suffix), Declared(model), 0
+    pages, declared = pages_of(text, suffix), Declared(model)
     macros = macros_of(pages)
 
     def expanded(side: Side) -> Side:
@@ -112,7 +116,7 @@ def pairs_of(text: str, suffix: str, model: Model | None) -> Iterator[Pair]:
     for item in (item for page in pages for item in items_of(page)):
         if isinstance(item, Directive):
             if not item.text:
-                declared, section = replace(declared, givens=()), section + 1
+                declared = replace(declared, givens=())
             for command in item.text.split(";"):
                 with at(f"line {item.line}"):
                     declared = declared.after(command)
@@ -123,7 +127,7 @@ def pairs_of(text: str, suffix: str, model: Model | None) -> Iterator[Pair]:
             goes_on = bool(number == 0 and item.adjoins and last and not sides[0].tex and len(sides) > 1)
             sides[0] = last if goes_on and last else sides[0]
             links = enumerate(pairwise(sides))
-            pairs += [Pair(a, b, item, declared, goes_on or k > 0, run.implied, section) for k, (a, b) in links if a.tex and b.tex]
+            pairs += [Pair(a, b, item, declared, goes_on or k > 0, run.implied) for k, (a, b) in links if a.tex and b.tex]
             last = sides[-1] if sides[-1].tex else last
         if pairs:
             pairs[-1].is_last = True

@@ -91,7 +91,7 @@ def _decide(claim: Claim, thorough: bool) -> Outcome:
     has_limit = "limit" in claim.operations
     try:
         kernel = Kernel(claim)
-        searches = [Search(claim, case.claim) for case in kernel.cases] if has_limit else [Search(claim)]
+        searches = [Search(claim, case.claim) for case in kernel.possible] if has_limit else [Search(claim)]
         return _Attempt(kernel, searches).run(thorough)
     except (Unsupported, ZeroDenominator) as obstacle:
         search = Search(claim)  # what cannot be proved may still be refuted
@@ -122,7 +122,7 @@ class _Attempt:
 
     def _open(self) -> list[Search]:
         """The searches whose case has no quick proof."""
-        pairs = zip(self.searches, self.kernel.cases, strict=False)
+        pairs = zip(self.searches, self.kernel.possible, strict=False)
         return [search for search, case in pairs if not self.kernel.argue(case.claim, False)]
 
     def _prove(self, thorough: bool) -> Theorem | None:

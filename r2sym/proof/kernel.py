@@ -6,6 +6,8 @@ case of the claim one of the arguments below. None of them looks at sample data.
 
 from collections.abc import Iterator
 from dataclasses import InitVar, dataclass, replace
+from functools import cached_property
+from itertools import product
 from typing import Literal
 
 from r2sym.algebra.tree import ONE, ZERO, Relation
@@ -64,6 +66,14 @@ class Kernel:
         self._forms: dict[tuple[Claim, Coordinates], NormalForm] = {}
         self._arguments: dict[tuple[Claim, bool], Argument | None] = {}
 
+    @cached_property
+    def possible(self) -> list[Case]:
+        """The cases of a limit, less those whose signs contradict the assumptions."""
+        empty = [case for case in self.cases if case.signs and self.argue(_absurd(case.claim), False)]
+        for case, thorough in product(empty, (False, True)):
+            self._arguments[case.claim, thorough] = Argument("impossible")
+        return [case for case in self.cases if case not in empty]
+
     def form(self, claim: Claim, coordinates: Coordinates) -> NormalForm:
         if (claim, coordinates) not in self._forms:
             self._forms[claim, coordinates] = NormalForm(claim, coordinates)
@@ -76,12 +86,7 @@ class Kernel:
 
     def prove_vacuous(self, thorough: bool) -> Theorem | None:
         """Derive 0 = 1 from the assumptions, which include that the statement's terms are defined."""
-
-        def absurd(claim: Claim) -> Claim:
-            defined = (Relation(side, "=", side) for side in (claim.statement.left, claim.statement.right))
-            return replace(claim, statement=Relation(ZERO, "=", ONE), givens=(*claim.givens, *defined))
-
-        return self._theorem([absurd(case.claim) for case in self.cases], None, thorough)
+        return self._theorem([_absurd(case.claim) for case in self.cases], None, thorough)
 
     def _theorem(self, claims: list[Claim], witness: Sample | None, thorough: bool) -> Theorem | None:
         arguments = []
@@ -156,6 +161,11 @@ class Kernel:
                     return Argument("written out", raw, count=most)
                 break
         return None
+
+
+def _absurd(claim: Claim) -> Claim:
+    defined = (Relation(side, "=", side) for side in (claim.statement.left, claim.statement.right))
+    return replace(claim, statement=Relation(ZERO, "=", ONE), givens=(*claim.givens, *defined))
 
 
 def _cancels(form: NormalForm) -> Argument | None:

@@ -203,6 +203,8 @@ def _split(case: Case, limit: Apply) -> Iterator[Case]:
         if not values:
             continue
         assumed = tuple(Relation(walker.tree(f), "=><"[sign], ZERO) for f, sign in signs.items())
+        if any(old.left == new.left and old.op != new.op for old in case.signs for new in assumed):
+            continue  # an earlier limit has fixed this sign otherwise
         givens = (*claim.givens, *assumed, *(Relation(e, "=", e) for e in dict.fromkeys(exists)))
         first, last, where = values[0], values[-1], (*case.signs, *assumed)
         if first != last:  # the two sides must agree

@@ -10,12 +10,13 @@ from r2sym.algebra.numbers import readable, rounded, written
 from r2sym.algebra.printers import plain
 from r2sym.algebra.reals import approximate, sign, simplest
 from r2sym.algebra.symbolic import Sym, to_tree
-from r2sym.algebra.tree import SIGNS, ZERO, Chain, Expr, Name, Relation, add, call, names, subtract, walk
+from r2sym.algebra.tree import SIGNS, ZERO, Apply, Chain, Expr, Name, Relation, add, call, names, subtract, walk
 from r2sym.algebra.working import Block, Line, Step, Table, Text, line_of, listed, say
 from r2sym.errors import InputError
 from r2sym.proof.approach import infinite
 from r2sym.proof.claim import MODELS, Claim, side_conditions
 from r2sym.proof.decide import Outcome
+from r2sym.proof.facts import N
 from r2sym.proof.kernel import Argument
 from r2sym.proof.limits import Case
 from r2sym.proof.normal_form import NormalForm
@@ -24,6 +25,7 @@ from r2sym.proof.squares import Square
 
 MAX_NODES = 120  # a longer expression helps no reader
 MAX_ENTRIES = 12
+NAMED_SUMS = (q.SS_tot, q.SS_res, q.SS_reg, q.Sxx, q.Sxy, q.Syy)
 
 
 def setting(claim: Claim) -> Text:
@@ -55,12 +57,13 @@ def working(outcome: Outcome) -> list[Step]:
         return []
     claim, arguments = outcome.claim, outcome.theorem.arguments
     used = [name for name in names(*claim.relations, unfold=True) if name.definition]
-    used += [q.yhat] if claim.model in q.PREDICTIONS and q.yhat in claim.variables else []
+    if claim.model in q.PREDICTIONS and q.yhat in claim.variables:
+        used += [q.yhat, *(name for name in names(q.PREDICTIONS[claim.model]) if name.definition and name not in used)]
     lines = [line_of(Relation(name, "=", name.definition or q.PREDICTIONS[claim.model])) for name in used]
     steps = [Step(say("Unfold the definitions"), tuple(lines))] if lines else []
     if "limit" in claim.operations:
-        cases = tuple(_case(case, argument) for case, argument in arguments)
-        why = say("Near the point the leading terms decide, so each sign that they can take is a case.")
+        cases = tuple(_case(case, argument) for case, argument in arguments if argument.method != "impossible")
+        why = say("Near the point the leading terms decide. By z3, they can have no other signs than these.")
         return [*steps, Step(say("Take the limit, case by case"), cases, why)]
     if claim.has_matrices:
         why = say("A trace is unchanged when its product is rotated, $H*X = X$, and noise has no mean or correlation.")
@@ -73,14 +76,32 @@ def working(outcome: Outcome) -> list[Step]:
 def _case(case: Case, argument: Argument) -> Text:
     where = say("Where {signs}", signs=listed(case.signs)) if case.signs else say("Always")
     value = say("the limit is {value}", value=case.value) if case.value else say("the two sides are compared")
-    how = "the claim follows" if argument.method in ("cancels", "squares") else "by z3, the claim holds or the case cannot arise"
+    how = "the claim follows" if argument.method in ("cancels", "squares") else "by z3, the claim holds"
     return say("{where}, {value}; {how}.", where=where, value=value, how=how)
+
+
+def _label(form: NormalForm, value: Sym) -> Expr:
+    """In the reader's own quantities: the normal form has (√Sxx)² for Sxx, and Σ(n·y − Σy)²/n² for SS_tot."""
+    trees: dict[Sym, Expr] = {}
+    changes: dict[Sym, Sym] = {}
+    for name in (name for name in NAMED_SUMS if name in form.values and form.coordinates == "written"):
+        scale, basic = form.values[name].as_independent(*form.moments.values(), as_Add=False)
+        if basic.is_Symbol and scale != 1 and scale.free_symbols <= {N} and basic not in changes:
+            trees[stand_in := sympy.Symbol(f"{basic}n")] = name
+            changes[basic] = stand_in / scale
+    for symbol in sorted(value.free_symbols - changes.keys(), key=str):
+        if isinstance(root := form.meanings[symbol](), Apply) and root.op == "sqrt":
+            trees[stand_in := sympy.Symbol(f"{symbol}r", positive=True)] = root.args[0]
+            changes[symbol] = sympy.sqrt(stand_in)
+    if value.has(*changes) and sympy.count_ops(value) <= MAX_NODES:
+        value = sympy.factor(sympy.expand(value.xreplace(changes)))
+    return q.name_means(to_tree(value, lambda symbol: trees.get(symbol) or form.meanings[symbol]()))
 
 
 def _equation(form: NormalForm, left: Expr, *values: Sym) -> list[Line]:
     chain = Chain(left)
     for value in values:
-        chain = chain.then("=", form.label(form.settle(value)))
+        chain = chain.then("=", _label(form, form.settle(value)))
     return [Line(chain)] if chain.links and sum(1 for _ in walk(chain.last)) <= MAX_NODES else []
 
 
@@ -90,7 +111,7 @@ def _argument_steps(argument: Argument) -> list[Step]:
     statement, steps = form.claim.statement, []
     if form.coordinates != "written":
         sums = [n for n in names(statement, unfold=True) if n.definition and n.definition in form.values]
-        sums = [n for n in sums if n in (q.SS_tot, q.SS_res, q.SS_reg, q.Sxx, q.Sxy, q.Syy)]
+        sums = [n for n in sums if n in NAMED_SUMS]
         parts = dict.fromkeys([*reversed(sums), statement.left, statement.right])
         lines = [line for part in parts for line in _equation(form, part, form.value(part))]
         why = say("Sums are linear, so each expands into a few basic sums, whatever $n$ is.")
@@ -119,12 +140,10 @@ def _argument_steps(argument: Argument) -> list[Step]:
 
 def _square(form: NormalForm, square: Square) -> Expr:
     if square.base == 1:
-        return form.label(square.weight)
+        return _label(form, square.weight)
     squared = call("^", form.label(sympy.expand_mul(square.base, deep=False)), q.formula("2"))
     squared = call("sum", squared) if square.summed else squared
-    top, bottom = sympy.fraction(square.weight)
-    squared = squared if top == 1 else call("*", form.label(top), squared)
-    return squared if bottom == 1 else call("/", squared, form.label(bottom))
+    return squared if square.weight == 1 else call("*", _label(form, square.weight), squared)
 
 
 def value_chain(left: Expr, value: Value) -> Chain:

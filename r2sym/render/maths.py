@@ -53,7 +53,7 @@ def rows_of(line: Line, printer: Plain) -> list[Row]:
 
     def extend(terms: list[str]) -> None:
         for term in terms:
-            if width(rows[-1].right) + width(term) < room:
+            if width(rows[-1].right) + width(term) < room or width(rows[-1].right) < 5:
                 rows[-1] = rows[-1]._replace(right=f"{rows[-1].right} {term}")
             else:
                 rows.append(Row("", term, continues=True))

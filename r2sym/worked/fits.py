@@ -47,6 +47,10 @@ class Design:
         """At the least-squares solution, SS_res = Σy² less each coefficient times its feature's Σxy."""
         pieces = []
         sums.total(q.formula("sum(y^2) + sum(y)"))
+        if not self.fit.p:  # the fit is a constant: the mean, or 0
+            working.known |= {b: self.fit.coefficients[term] for term, b in self.coefficients.items()}
+            working.known |= {} if self.fit.has_intercept else {FITTED: Fraction(0)}
+            return working.work(q.SS_res, q.SS_tot if self.fit.has_intercept else q.formula("sum(y^2) - sum(yhat^2)"))
         for term, b in self.coefficients.items():
             total = q.formula("sum(y)") if term == INTERCEPT else call("sum", call("*", self.term(term), Name("y")))
             working.known |= {b: self.fit.coefficients[term], total: self.data.total(term, Y)}

@@ -52,7 +52,7 @@ def from_correlation(working: Working, problem: Problem) -> Solution:
     values = givens(working, q.r, q.n)
     if p == 1:
         question = say("A least-squares line with an intercept is fitted to one feature, with {values}.", values=values)
-        why = "With one feature and an intercept, and only then, $R2$ is the square of the correlation."
+        why = "With one feature and an intercept, $R2$ is the square of the correlation."
         working.step("Square the correlation", [working.work(q.R2, q.formula("r^2"))], why, "r2-is-r-squared")
         direction = {-1: "falls", 0: "is flat", 1: "rises"}[(problem.r > 0) - (problem.r < 0)]
         reading = say("The sign of $r$ says that the line {direction}.", direction=direction)

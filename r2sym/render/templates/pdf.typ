@@ -2,7 +2,7 @@
 
 #let elements(node) = node.children.filter(child => type(child) == dictionary)
 #let words(node) = if type(node) == str { node } else { node.children.map(words).sum(default: "") }
-#let glyph(text) = if text.clusters().len() == 1 { symbol(text) } else { math.upright(text) }
+#let glyph(text) = if text.clusters().len() == 1 { [#symbol(text)] } else { math.upright(text) }
 #let accents = ("¯": math.macron, "‾": math.macron, "ˆ": math.hat, "^": math.hat, "˜": math.tilde, "~": math.tilde,
   "˙": math.dot, "→": math.arrow, "\u{20d7}": math.arrow, "\u{302}": math.hat, "\u{303}": math.tilde)
 #let fence(node) = node.tag == "mo" and words(node) in "()[]{}|‖⟨⟩" and node.attrs.at("stretchy", default: "") != "false"
@@ -73,9 +73,9 @@
   } else if class == "name" { block(above: 2em)[#body #box(width: 55%, line(length: 100%, stroke: 0.5pt))]
   } else if class == "display" { align(center, fit(body))
   } else if class == "table" { fit(body)
-  } else if tag == "p" { parbreak() + body + parbreak()
+  } else if tag == "p" { if words(node).ends-with(":") { block(sticky: true, body) } else { parbreak() + body + parbreak() }
   } else if tag in ("h1", "h2") { heading(level: int(tag.last()), body)
-  } else if tag == "section" { layout(room => block(breakable: measure(body, width: room.width).height > room.height, body))
+  } else if tag == "section" { v(0.8em) + layout(room => block(breakable: measure(body, width: room.width).height > room.height, body))
   } else if tag == "figure" { block(breakable: false, width: 100%, align(center, body))
   } else if tag == "figcaption" { text(size: 0.9em, body)
   } else if tag == "em" { emph(body)
