@@ -1,5 +1,6 @@
 """The `r2sym` command. Each subcommand imports what it needs, and calls the Python API."""
 
+import gc
 import json
 import os
 import re
@@ -56,7 +57,13 @@ def _model(text: str, from_file: bool) -> dict[str, Any]:
         if name == "x":
             fields.setdefault("x", []).append(_values(value, from_file))
         else:
-            fields[name] = _values(value, from_file) if name == "yhat" else int(value) if name == "degree" and value.isdecimal() else value
+            fields[name] = (
+                _values(value, from_file)
+                if name == "yhat"
+                else int(value)
+                if name == "degree" and value.isdecimal()
+                else value
+            )
     return fields
 
 
@@ -112,11 +119,19 @@ def solve(
     from r2sym.api.solutions import solved
 
     filed = data is not None
-    options: dict[str, Any] = {"data": data, "degree": degree, "no_intercept": no_intercept or None, "digits": digits}
+    options: dict[str, Any] = {
+        "data": data,
+        "degree": degree,
+        "no_intercept": no_intercept or None,
+        "digits": digits,
+    }
     options |= {"r2": r2, "ss_res": ss_res, "ss_tot": ss_tot, "r": r, "n": n, "p": p}
     options |= {"unit": unit, "sheet": sheet, "decimal": decimal}
     options |= {key: _values(text, filed) for key, text in (("y", y), ("yhat", yhat)) if text is not None}
-    options |= {"x": x and [_values(text, filed) for text in x], "models": model and [_model(m, filed) for m in model]}
+    options |= {
+        "x": x and [_values(text, filed) for text in x],
+        "models": model and [_model(m, filed) for m in model],
+    }
     solution = solved(options, lambda key: "--" + {"models": "model"}.get(key, key).replace("_", "-"))
     print(solution.json() if format == "json" else solution.render(format))
     return 0
@@ -164,7 +179,12 @@ def key(
 
     style: dict[str, Any] = {"digits": digits, "decimal_comma": decimal_comma or None, "notation": notation}
     style |= {"features": features, "paper": paper, "dialect": dialect}
-    options: dict[str, Any] = {"variants": variants, "seed": seed, "figures": not no_figures, "templates": templates}
+    options: dict[str, Any] = {
+        "variants": variants,
+        "seed": seed,
+        "figures": not no_figures,
+        "templates": templates,
+    }
     options |= {name: value for name, value in style.items() if value is not None}
     result = key(*files, out=out, formats=format or ("md", "tex"), check=check, parallel=True, **options)
     for message in (*result.failures, *result.notices):
@@ -299,15 +319,21 @@ def main() -> None:
     from r2sym.terminal import survive_any_encoding
 
     survive_any_encoding()
+    gc.set_threshold(200_000, 50)  # tables and trees are many small objects with no cycles
     try:
         status = app(exit_on_error=False, print_error=False)
         sys.stdout.flush()
     except (UserError, CycloptsError) as error:
-        print(*(f"error: {fault}" for fault in (error.args if isinstance(error, InputError) else [error])), sep="\n", file=sys.stderr)
+        print(
+            *(f"error: {fault}" for fault in (error.args if isinstance(error, InputError) else [error])),
+            sep="\n",
+            file=sys.stderr,
+        )
         status = BAD_INPUT
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or flushing at exit would fail again
         status = 141
     except KeyboardInterrupt:
         status = 130
+    gc.freeze()  # spares a last pass over every object
     sys.exit(status)

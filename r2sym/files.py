@@ -14,16 +14,17 @@ if TYPE_CHECKING:
 
 Schema = TypeVar("Schema", bound="BaseModel")
 MAX_TEXT_BYTES = 20_000_000
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the first that fits is taken
 
 
 def encoding_of(sample: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    # The threshold is off because maths and tables look like noise to it.
-    best = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1e9).best()
-    if best is None:
+    # Its ranking is not used: it takes maths, tables and short Chinese titles for noise.
+    fitting = from_bytes(sample, cp_isolation=ENCODINGS, threshold=1e9, preemptive_behaviour=False)
+    if not fitting:
         raise InputError("this is not text in UTF-8, UTF-16 or Windows-1252")
-    return best.encoding
+    return min((match.encoding for match in fitting), key=ENCODINGS.index)
 
 
 def read_text(path: Path) -> str:
@@ -61,7 +62,9 @@ def parse_toml(text: str) -> dict[str, Any]:
             r"=\s*-?\d+,\d": "use a decimal point, not a comma",
             r"=\s*-?(\.\d|\d+/\d)": 'write a number as 0.5 or "1/2"',
         }
-        hint = next((f"; {advice}" for pattern, advice in hints.items() if re.search(pattern, line[:500])), "")
+        hint = next(
+            (f"; {advice}" for pattern, advice in hints.items() if re.search(pattern, line[:500])), ""
+        )
         raise InputError(f"not valid TOML: {error}{hint}") from None
     except (RecursionError, ValueError, ArithmeticError):
         raise InputError("not valid TOML: a value is too long or too deeply nested") from None
@@ -74,7 +77,9 @@ def validated(schema: type[Schema], data: Mapping[str, Any], spell: Callable[[st
     try:
         return schema.model_validate(data)
     except ValidationError as error:
-        raise InputError(*(line for fault in error.errors() for line in _describe(schema, fault, spell))) from None
+        raise InputError(
+            *(line for fault in error.errors() for line in _describe(schema, fault, spell))
+        ) from None
 
 
 def _describe(schema: type["BaseModel"], fault: Mapping[str, Any], spell: Callable[[str], str]) -> list[str]:
@@ -104,5 +109,7 @@ def _describe(schema: type["BaseModel"], fault: Mapping[str, Any], spell: Callab
 def _keys(schema: Any, location: tuple[str | int, ...]) -> list[str]:
     for part in (part for part in location if isinstance(part, str)):
         annotation = schema.model_fields[part].annotation
-        schema = next(t for t in (annotation, *getattr(annotation, "__args__", ())) if hasattr(t, "model_fields"))
+        schema = next(
+            t for t in (annotation, *getattr(annotation, "__args__", ())) if hasattr(t, "model_fields")
+        )
     return list(schema.model_fields)

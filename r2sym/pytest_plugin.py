@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("r2sym_notes", "files, folders or globs of notes whose maths r2sym checks", type="args")
-    parser.addini("r2sym_strict", "fail on a step of a note that is not confirmed", type="bool", default=False)
+    parser.addini(
+        "r2sym_strict", "fail on a step of a note that is not confirmed", type="bool", default=False
+    )
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
@@ -24,7 +26,9 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Fil
     if patterns := parent.config.getini("r2sym_notes"):
         from r2sym.notes.extract import SUFFIXES
 
-        if file_path.suffix.lower() in SUFFIXES and not _named(parent.config, patterns).isdisjoint([file_path, *file_path.parents]):
+        if file_path.suffix.lower() in SUFFIXES and not _named(parent.config, patterns).isdisjoint(
+            [file_path, *file_path.parents]
+        ):
             return Note.from_parent(parent, path=file_path)
     return None
 
@@ -35,7 +39,10 @@ _NAMED = pytest.StashKey[set[Path]]()
 def _named(config: pytest.Config, patterns: list[str]) -> set[Path]:
     if _NAMED not in config.stash:
         root = config.rootpath
-        found = {pattern: [root / pattern] if (root / pattern).exists() else list(root.glob(pattern)) for pattern in patterns}
+        found = {
+            pattern: [root / pattern] if (root / pattern).exists() else list(root.glob(pattern))
+            for pattern in patterns
+        }
         if missing := [pattern for pattern, paths in found.items() if not paths]:
             raise pytest.UsageError(f"r2sym_notes: nothing matches {', '.join(missing)}")
         config.stash[_NAMED] = {path for paths in found.values() for path in paths}
@@ -64,7 +71,10 @@ class Check(pytest.Item):
         except InputError as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
         if finding.status(self.config.getini("r2sym_strict")):
-            pytest.fail(f"{self.path.name}:{finding.line}: {headline(finding)}\n\n{details(finding)}".strip(), pytrace=False)
+            pytest.fail(
+                f"{self.path.name}:{finding.line}: {headline(finding)}\n\n{details(finding)}".strip(),
+                pytrace=False,
+            )
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self.line - 1, self.name

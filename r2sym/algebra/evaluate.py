@@ -3,17 +3,16 @@
 import operator
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from functools import reduce
 from typing import Any
 
-from r2sym.algebra.reals import Real, divide, power, sign
+from r2sym.algebra.reals import Real, divide, power, sign, total
 from r2sym.algebra.tree import SIGNS, Apply, Expr, Name, Number, Relation
 from r2sym.errors import InputError, Undefined
 
 Value = Any  # a Real, or a list of them
 
 _POINTWISE: dict[str, Callable[..., Real]] = {
-    "+": lambda *terms: reduce(operator.add, terms),
+    "+": total,
     "neg": operator.neg,
     "*": operator.mul,
     "/": divide,
@@ -64,7 +63,7 @@ class Evaluator:
 
     def combine(self, op: str, args: list[Value]) -> Value:
         if function := _POINTWISE.get(op):
-            if any(isinstance(arg, list) for arg in args):
+            if list in map(type, args):
                 return list(map(function, *map(self.vector, args)))
             return function(*args)
         u, v = self.vector(args[0]), self.vector(args[-1])

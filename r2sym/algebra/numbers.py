@@ -3,6 +3,7 @@
 import re
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from numbers import Integral, Rational
 
 from r2sym.algebra.tree import Number
@@ -72,17 +73,20 @@ def magnitude(value: Fraction) -> int:
     """The power of ten of the leading digit."""
     if not value:
         return 0
-    guess = Decimal(value.numerator).adjusted() - Decimal(value.denominator).adjusted()
-    return guess - (abs(value) < Fraction(10) ** guess)
+    top, bottom = abs(value.numerator), value.denominator
+    guess = Decimal(top).adjusted() - Decimal(bottom).adjusted()
+    return guess - (top * 10 ** max(-guess, 0) < bottom * 10 ** max(guess, 0))
 
 
 def round_to(value: Fraction, places: int) -> Number:
     """Round half away from zero. Far from 1, the spelling has an exponent."""
     top, bottom = abs(value.numerator) * 10 ** max(places, 0), value.denominator * 10 ** max(-places, 0)
     digits = _digits((2 * top + bottom) // (2 * bottom))
-    result = Decimal(f"{'-' if value < 0 and digits != '0' else ''}{digits}e{-places}")
+    result = Decimal(f"{'-' if value.numerator < 0 and digits != '0' else ''}{digits}e{-places}")
     far = places < 0 or (result and result.adjusted() < -9)
-    return Number(Fraction(result), format(result, "e" if far else "f").replace("e+", "e"))
+    return Number(
+        Fraction(*result.as_integer_ratio()), format(result, "e" if far else "f").replace("e+", "e")
+    )
 
 
 def places_of(number: Number) -> int:
@@ -122,9 +126,13 @@ def written(value: Fraction) -> Number:
 
 def readable(value: Fraction) -> Number | None:
     """The exact value, if it is short enough to copy by hand."""
-    if value.denominator == 1 and abs(value.numerator) < 10**READABLE_DIGITS:
-        return Number(value, str(value.numerator))
-    if value.denominator.bit_length() > 64 and places_needed(value) is None:
+    return _readable(value.numerator, value.denominator)
+
+
+@lru_cache(4096)
+def _readable(top: int, bottom: int) -> Number | None:
+    value = Fraction(top, bottom)
+    if bottom.bit_length() > 64 and places_needed(value) is None:
         return None
     number = written(value)
     digits = re.sub(r"e.*|\D", "", number.text).lstrip("0")

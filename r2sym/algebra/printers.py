@@ -18,6 +18,7 @@ class Plain:
 
     renamed: Mapping[str, str] = field(default_factory=dict)
     decimal_comma: bool = False
+    inline: bool = False  # in a sentence or a table, where a stacked fraction is too small to read
 
     relations: ClassVar[Mapping[str, str]] = {}
     minus: ClassVar[str] = "-"
@@ -38,7 +39,7 @@ class Plain:
         """The top-level terms with their signs: the places where a long line may break."""
         if not (isinstance(expr, Apply) and expr.op == "+"):
             return [self.visit(expr, indexed)[0]]
-        indexed = indexed and shape(expr) != "matrix"
+        indexed = indexed and not _has_matrix(expr)
         pieces = [self.operand(expr.args[0], SIGNED, indexed)]
         for term in expr.args[1:]:
             match term:
@@ -59,7 +60,7 @@ class Plain:
             return (self.minus + text, SIGNED) if expr.text.startswith("-") else (text, binding)
         if isinstance(expr, Name):
             return self.name(expr, indexed and expr.shape == "vector")
-        indexed = indexed and (is_numeric(expr) or shape(expr) != "matrix")
+        indexed = indexed and not _has_matrix(expr)
         match expr.op, *expr.args:
             case "+", *_:
                 return " ".join(self.terms(expr, indexed)), SUM
@@ -99,13 +100,20 @@ class Plain:
         return ", ".join(self.visit(arg, False)[0] for arg in expr.args)
 
 
+def _has_matrix(expr: Apply) -> bool:
+    """Beside a matrix, a vector is a whole column."""
+    return not isinstance(expr.args[0], Number) and shape(expr) == "matrix"
+
+
 def _is_fraction(expr: Expr) -> bool:
-    return is_op(expr, "/") or isinstance(expr, Number) and "/" in expr.text
+    return is_op(expr, "/") or (isinstance(expr, Number) and "/" in expr.text)
 
 
 def _ends_in_sum(expr: Expr) -> bool:
     """Whether a factor written after `expr` would fall under one of its sums."""
-    return is_op(expr, "sum", "limit") or isinstance(expr, Apply) and expr.op == "*" and _ends_in_sum(expr.args[1])
+    return is_op(expr, "sum", "limit") or (
+        isinstance(expr, Apply) and expr.op == "*" and _ends_in_sum(expr.args[1])
+    )
 
 
 class Unicode(Plain):
@@ -132,7 +140,11 @@ class Unicode(Plain):
 
     def raised(self, base: str, exponent: Expr) -> str:
         text = self(exponent)
-        return base + text.translate(self._raised) if text.lstrip("−").isdigit() else super().raised(base, exponent)
+        return (
+            base + text.translate(self._raised)
+            if text.lstrip("−").isdigit()
+            else super().raised(base, exponent)
+        )
 
     def function(self, expr: Apply, indexed: bool) -> Printed:
         first = expr.args[0]
@@ -159,7 +171,9 @@ class Latex(Plain):
     def number(self, text: str) -> Printed:
         text = text.replace(".", "{,}" if self.decimal_comma else ".")
         if "/" in text:
-            return r"\frac{{{}}}{{{}}}".format(*text.split("/")), FRACTION
+            return (
+                (text, PRODUCT) if self.inline else (r"\frac{{{}}}{{{}}}".format(*text.split("/")), FRACTION)
+            )
         digits, _, exponent = text.partition("e")
         if exponent:
             return rf"{digits} \times 10^{{{exponent.lstrip('+')}}}", PRODUCT
@@ -176,7 +190,9 @@ class Latex(Plain):
     def times(self, left: Expr, right: Expr, indexed: bool) -> Printed:
         first = self.operand(left, PRODUCT, indexed)
         second = self.operand(right, BIG if is_op(right, "sum") else PRODUCT, indexed)
-        numbers_meet = second[0].isdigit() or second.startswith(r"\frac") or is_numeric(left) and is_numeric(right)
+        numbers_meet = (
+            second[0].isdigit() or second.startswith(r"\frac") or (is_numeric(left) and is_numeric(right))
+        )
         joint = r" \cdot " if numbers_meet else "" if second.startswith(("(", r"\left")) else r"\,"
         return first + joint + second, BIG if _ends_in_sum(right) else PRODUCT
 
@@ -219,7 +235,6 @@ class Latex(Plain):
                 return rf"\lim_{{{self(variable)} \to {target}}} {self.operand(first, PRODUCT, False)}", BIG
         name = "tr" if expr.op == "trace" else expr.op
         return rf"\operatorname{{{name}}}{self.brackets(self.arguments(expr))}", ATOM
-
 
 
 plain, unicode, latex = Plain(), Unicode(), Latex()

@@ -103,7 +103,13 @@ def _free(name: str, kind: Shape, words: str, tex: str = "", unicode: str = "") 
 
 
 def _define(
-    name: str, text: str, words: str, tex: str = "", unicode: str = "", where: str = "", kind: Shape | None = None
+    name: str,
+    text: str,
+    words: str,
+    tex: str = "",
+    unicode: str = "",
+    where: str = "",
+    kind: Shape | None = None,
 ) -> Name:
     body, domain = read_expression(text), (read_relation(where),) if where else ()
     _known[name] = Name(name, kind or shape(body), body, domain, tex, unicode, words)
@@ -152,7 +158,12 @@ R2_adj_uncentered = _define(
     where="n - p > 0",
 )
 F_uncentered = _define(
-    "F_uncentered", "(sum(yhat^2)/p)/(SS_res/(n - p))", "F about zero", r"F_{\text{unc}}", "F_unc", "n - p > 0"
+    "F_uncentered",
+    "(sum(yhat^2)/p)/(SS_res/(n - p))",
+    "F about zero",
+    r"F_{\text{unc}}",
+    "F_unc",
+    "n - p > 0",
 )
 _define("s_x", "sqrt(var(x))", "the standard deviation of x", "s_x")
 _define("s_y", "sqrt(var(y))", "the standard deviation of y", "s_y")

@@ -32,6 +32,13 @@ def sign(value: Real) -> int:
     return int(sympy.sign(estimate))
 
 
+def total(*terms: Real) -> Real:
+    """Whole numbers are added as ints, many times faster than as Fractions."""
+    if all([type(term) is Fraction and term.denominator == 1 for term in terms]):  # noqa: C419
+        return Fraction(sum([term.numerator for term in terms]))
+    return sum(terms[1:], terms[0])
+
+
 def divide(top: Real, bottom: Real) -> Real:
     if sign(bottom) == 0:
         raise Undefined("it divides by zero")
@@ -40,6 +47,8 @@ def divide(top: Real, bottom: Real) -> Real:
 
 def power(base: Real, exponent: Real) -> Real:
     """A fractional power needs a base that is not negative."""
+    if exponent == 2 and type(base) is Fraction:
+        return base * base
     if isinstance(exponent, float):
         exponent = Fraction(exponent).limit_denominator(1000)
     if not isinstance(exponent := simplest(exponent), Fraction):

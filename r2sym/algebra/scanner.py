@@ -16,7 +16,12 @@ MAX_BRACKETS = 50
 FUNCTIONS = {
     **{name: name for name in ("sum", "mean", "var", "cov", "corr", "sqrt", "abs", "limit")},
     **{name: name for name in ("transpose", "inverse", "trace", "E")},
-    **{"Var": "var", "Cov": "cov", "Corr": "corr", "Cor": "corr", "cor": "corr", "tr": "trace"},
+    "Var": "var",
+    "Cov": "cov",
+    "Corr": "corr",
+    "Cor": "corr",
+    "cor": "corr",
+    "tr": "trace",
 }
 _GREEK = "alpha|beta|gamma|delta|epsilon|theta|lambda|mu|nu|rho|sigma|tau|phi|omega|eta|pi|chi|Delta"
 _ARGUMENT = rf"(?:{GROUP}|{FONT}\s*{GROUP}|\\[A-Za-z]+|[A-Za-z0-9])"

@@ -12,7 +12,7 @@ Shape = Literal["scalar", "vector", "matrix"]
 class Number:
     """An exact value and its spelling: `0.90`, `-800/3`, `1.2e-7`, `45%` or `1.2857…`."""
 
-    value: Fraction
+    value: Fraction = field(hash=False)  # slow to hash, and the text tells as much
     text: str
 
 
@@ -88,7 +88,11 @@ ZERO, ONE, TWO = integer(0), integer(1), integer(2)
 def subscripted(name: Name, number: int) -> Name:
     """The scalar y₃ of y."""
     lowered = str(number).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
-    return Name(f"{name.name}_{number}", tex=f"{name.tex or name.name}_{{{number}}}", unicode=(name.unicode or name.name) + lowered)
+    return Name(
+        f"{name.name}_{number}",
+        tex=f"{name.tex or name.name}_{{{number}}}",
+        unicode=(name.unicode or name.name) + lowered,
+    )
 
 
 def call(op: str, *args: Expr) -> Apply:
@@ -137,7 +141,7 @@ def rewrite(expr: Expr, rule: Callable[[Expr], Expr | None]) -> Expr:
     if (replacement := rule(expr)) is not None:
         return replacement
     if isinstance(expr, Apply):
-        return Apply(expr.op, tuple(rewrite(arg, rule) for arg in expr.args))
+        return Apply(expr.op, tuple([rewrite(arg, rule) for arg in expr.args]))
     return expr
 
 

@@ -59,7 +59,9 @@ MAX_SHOWN = 4
 class Verification(Shown):
     """`verdict` is "proved", "tested" or "refuted"; `failures` says where."""
 
-    def __init__(self, verdict: Literal["proved", "tested", "refuted"], summary: str, failures: Sequence[str] = ()) -> None:
+    def __init__(
+        self, verdict: Literal["proved", "tested", "refuted"], summary: str, failures: Sequence[str] = ()
+    ) -> None:
         self.verdict, self.failures, self._summary = verdict, list(failures), summary
 
     def _blocks(self) -> Sequence[Block]:
@@ -70,26 +72,39 @@ class Verification(Shown):
 def _matched(function: Callable[..., Any], names: dict[str, str]) -> dict[inspect.Parameter, Name]:
     matched = {}
     for parameter in inspect.signature(function).parameters.values():
-        name = str(names.get(parameter.name) or PARAMETERS.get(parameter.name.casefold().replace("_", ""), ""))
+        name = str(
+            names.get(parameter.name) or PARAMETERS.get(parameter.name.casefold().replace("_", ""), "")
+        )
         if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
             continue
         if name in q.QUANTITIES:
             matched[parameter] = q.QUANTITIES[name]
         elif parameter.default is parameter.empty or parameter.name in names:
-            raise InputError(f'which quantity is the parameter {parameter.name}? Say so with names={{"{parameter.name}": "SS_res"}}')
+            raise InputError(
+                f'which quantity is the parameter {parameter.name}? Say so with names={{"{parameter.name}": "SS_res"}}'
+            )
     return matched
 
 
 def verification(
-    function: Callable[..., Any], quantity: Maths, model: Model, names: dict[str, str], tolerance: float, allow_undefined: bool
+    function: Callable[..., Any],
+    quantity: Maths,
+    model: Model,
+    names: dict[str, str],
+    tolerance: float,
+    allow_undefined: bool,
 ) -> Verification:
     target, matched = as_tree(quantity), _matched(function, names)
     label = f"{getattr(function, '__name__', 'the function')} %s {unicode(target).replace('%', '%%')}"
 
     def run(value_of: Callable[[Name], object]) -> Any:
         values = {parameter: value_of(name) for parameter, name in matched.items()}
-        ordered = [value for parameter, value in values.items() if parameter.kind == parameter.POSITIONAL_ONLY]
-        return function(*ordered, **{p.name: value for p, value in values.items() if p.kind != p.POSITIONAL_ONLY})
+        ordered = [
+            value for parameter, value in values.items() if parameter.kind == parameter.POSITIONAL_ONLY
+        ]
+        return function(
+            *ordered, **{p.name: value for p, value in values.items() if p.kind != p.POSITIONAL_ONLY}
+        )
 
     scalar = all(name.shape == "scalar" for name in matched.values())
     proved = False
@@ -97,27 +112,43 @@ def verification(
         # It must also be defined wherever the quantity is.
         defined = (Relation(target, "=", target), *(Relation(name, "=", name) for name in matched.values()))
         claims = [Claim(Relation(traced, "=", target), model)]
-        claims += [Claim(need, model, defined) for need in side_conditions(Claim(Relation(traced, "=", traced)))]
+        claims += [
+            Claim(need, model, defined) for need in side_conditions(Claim(Relation(traced, "=", traced)))
+        ]
         outcomes = [decide(claim) for claim in claims]
         for outcome in (outcome for outcome in outcomes if outcome.counterexample):
             assert outcome.counterexample
-            shown = _try(run, target, "a counterexample", _completed(outcome.counterexample, matched.values()), 0, True)
-            return Verification("refuted", f"{label % 'does not compute'}: it computes {plain(traced)}.", [shown or briefly(outcome.counterexample)])
+            shown = _try(
+                run, target, "a counterexample", _completed(outcome.counterexample, matched.values()), 0, True
+            )
+            return Verification(
+                "refuted",
+                f"{label % 'does not compute'}: it computes {plain(traced)}.",
+                [shown or briefly(outcome.counterexample)],
+            )
         proved = all(outcome.verdict == "proved" for outcome in outcomes)
 
     # Even after a proof: a function can tell symbols from numbers by their type.
     cases = list(_cases(target, list(matched.values()), model))
     results = (_try(run, target, name, data, tolerance, allow_undefined or proved) for name, data in cases)
     if failures := list(filter(None, results)):
-        return Verification("refuted", label % "does not compute" + f", in {len(failures)} of {len(cases)} cases.", failures)
+        return Verification(
+            "refuted", label % "does not compute" + f", in {len(failures)} of {len(cases)} cases.", failures
+        )
     if proved:
-        return Verification("proved", "Proved: " + label % "computes" + " for every n and p, wherever that is defined.")
+        return Verification(
+            "proved", "Proved: " + label % "computes" + " for every n and p, wherever that is defined."
+        )
     return Verification("tested", f"Tested, not proved: {label % 'agrees with'} in {len(cases)} cases.")
 
 
 def _completed(sample: Sample, inputs: Iterable[Name]) -> Evaluator:
     """With values for the arguments that the counterexample did not need."""
-    spare = {name.name: [Fraction(k * k) for k in range(int(sample.values["n"]))] for name in variables(*inputs) if name.shape == "vector"}
+    spare = {
+        name.name: [Fraction(k * k) for k in range(int(sample.values["n"]))]
+        for name in variables(*inputs)
+        if name.shape == "vector"
+    }
     return Sample(sample.claim, {**spare, **sample.values}).evaluator()
 
 
@@ -137,10 +168,28 @@ def _cases(target: Expr, inputs: list[Name], model: Model) -> Iterator[tuple[str
     uses_p = q.p in variables(target, *inputs) and model in ("any", "ols")
     for name, (y, yhat) in data.items():
         size = len(y)
-        counts = {1, 0, min(2, size), min(size - 2, 8 if model == "ols" else size), *[size - 1, size] * (model == "any")} if uses_p else {1}
+        counts = (
+            {
+                1,
+                0,
+                min(2, size),
+                min(size - 2, 8 if model == "ols" else size),
+                *[size - 1, size] * (model == "any"),
+            }
+            if uses_p
+            else {1}
+        )
         for p in sorted(counts, key=lambda count: count != 1):
-            columns = [[Fraction(dice.randint(-50, 50)) for _ in y] for _ in range(max(1, p if model == "ols" else 1))]
-            values: dict[str, Value] = {"n": Fraction(size), "p": Fraction(p), "x": columns[0], "features": columns[1:]}
+            columns = [
+                [Fraction(dice.randint(-50, 50)) for _ in y]
+                for _ in range(max(1, p if model == "ols" else 1))
+            ]
+            values: dict[str, Value] = {
+                "n": Fraction(size),
+                "p": Fraction(p),
+                "x": columns[0],
+                "features": columns[1:],
+            }
             values |= {"y": list(map(Fraction, y)), "yhat": list(map(Fraction, yhat))}
             try:
                 evaluator = Sample(claim, values).evaluator()
@@ -151,7 +200,9 @@ def _cases(target: Expr, inputs: list[Name], model: Model) -> Iterator[tuple[str
             yield name, evaluator
 
 
-def _try(run: Callable[..., Any], target: Expr, case: str, data: Evaluator, tolerance: float, lenient: bool) -> str:
+def _try(
+    run: Callable[..., Any], target: Expr, case: str, data: Evaluator, tolerance: float, lenient: bool
+) -> str:
     """What went wrong, if anything."""
     import numpy
 
@@ -159,7 +210,13 @@ def _try(run: Callable[..., Any], target: Expr, case: str, data: Evaluator, tole
 
     def argument(name: Name) -> object:
         value = data(name)
-        given[name.name] = [float(v) for v in value] if isinstance(value, list) else int(value) if name in (q.n, q.p) else float(value)
+        given[name.name] = (
+            [float(v) for v in value]
+            if isinstance(value, list)
+            else int(value)
+            if name in (q.n, q.p)
+            else float(value)
+        )
         return numpy.array(given[name.name]) if isinstance(value, list) else given[name.name]
 
     try:
@@ -176,8 +233,13 @@ def _try(run: Callable[..., Any], target: Expr, case: str, data: Evaluator, tole
     if expected is None:
         right = lenient or not math.isfinite(found)
     else:
-        floor = tolerance if target in (q.R2, q.R2_adj, q.r, q.F) or expected == 0 else 0  # near 0 these are 1 minus a ratio
+        floor = (
+            tolerance if target in (q.R2, q.R2_adj, q.r, q.F) or expected == 0 else 0
+        )  # near 0 these are 1 minus a ratio
         right = math.isclose(found, expected, rel_tol=tolerance, abs_tol=floor)
-    shown = ", ".join(f"{key} = {str(value[:8])[:-1] + ', ...]' if isinstance(value, list) and len(value) > 8 else value}" for key, value in given.items())
+    shown = ", ".join(
+        f"{key} = {str(value[:8])[:-1] + ', ...]' if isinstance(value, list) and len(value) > 8 else value}"
+        for key, value in given.items()
+    )
     truth = "undefined" if expected is None else f"{expected:.12g}"
     return "" if right else f"With {case} ({shown}) {outcome}, but {unicode(target)} is {truth}."

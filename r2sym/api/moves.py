@@ -3,24 +3,36 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from fractions import Fraction
 from typing import Any
 
 import sympy
 
 from r2sym.algebra import quantities as q
 from r2sym.algebra import tree
-from r2sym.algebra.evaluate import Evaluator, calculate
-from r2sym.algebra.numbers import rounded, written
-from r2sym.algebra.printers import latex, unicode
-from r2sym.algebra.reals import approximate, simplest
-from r2sym.algebra.symbolic import Sym, to_tree
-from r2sym.algebra.tree import Apply, Chain, Expr, Name, Relation, add, integer, is_numeric, is_op, names, rewrite, subtract
-from r2sym.algebra.working import Block, Line, Text, listed, say
+from r2sym.algebra.printers import unicode
+from r2sym.algebra.symbolic import Sym
+from r2sym.algebra.tree import (
+    Apply,
+    Chain,
+    Expr,
+    Name,
+    Relation,
+    add,
+    integer,
+    names,
+    rewrite,
+)
+from r2sym.algebra.working import Block, Line, Text, say
 from r2sym.api.display import Shown
-from r2sym.api.symbols import Maths, as_givens, as_relation, as_sympy, as_tree, only_sums, read_values, symbol, value_at
-from r2sym.errors import InputError, Undefined
-from r2sym.proof.claim import MODELS, Claim, Model, Unsupported, side_conditions
+from r2sym.api.symbols import (
+    Maths,
+    as_sympy,
+    as_tree,
+    only_sums,
+    symbol,
+)
+from r2sym.errors import InputError
+from r2sym.proof.claim import MODELS, Claim, Model, Unsupported
 from r2sym.proof.decide import decide
 from r2sym.proof.normal_form import NormalForm
 from r2sym.proof.polynomials import ZeroDenominator
@@ -43,7 +55,10 @@ class Formula(Shown):
     @property
     def expr(self) -> Sym:
         """With several solutions, a list of them."""
-        values = [as_sympy(chain.last if chain.links[-1][0] != "≈" else chain.links[-2][1]) for chain in self._chains]
+        values = [
+            as_sympy(chain.last if chain.links[-1][0] != "≈" else chain.links[-2][1])
+            for chain in self._chains
+        ]
         return values[0] if len(values) == 1 else values
 
     def _sympy_(self) -> Sym:
@@ -119,14 +134,19 @@ def _eliminated(target: Expr, terms: list[Expr], model: Model) -> Iterator[Expr]
     while equations:
         top = sympy.numer(sympy.together(equations.pop(0)))
         polynomials = (top.as_poly(s) for s in sorted(top.free_symbols - kept.keys(), key=str, reverse=True))
-        simple = [p for p in polynomials if p and (p.degree() == 1 or p.degree() == 2 and not p.nth(1))]
+        simple = [p for p in polynomials if p and (p.degree() == 1 or (p.degree() == 2 and not p.nth(1)))]
         if chosen := min(simple, key=lambda p: p.degree(), default=None):  # a square is that of a length
             change = {chosen.gen: sympy.root(sympy.factor(-chosen.nth(0) / chosen.LC()), chosen.degree())}
             goal, equations = goal.xreplace(change), [equation.xreplace(change) for equation in equations]
     goal = sympy.factor(sympy.expand(goal))
     if goal.free_symbols <= kept.keys():
-        named = {s: as_sympy(term) if isinstance(term, Name) else sympy.Symbol(f"term{k}") for k, (s, term) in enumerate(kept.items())}
-        yield tree.substitute(neatest(goal.xreplace(named)), {str(named[s]): term for s, term in kept.items()})
+        named = {
+            s: as_sympy(term) if isinstance(term, Name) else sympy.Symbol(f"term{k}")
+            for k, (s, term) in enumerate(kept.items())
+        }
+        yield tree.substitute(
+            neatest(goal.xreplace(named)), {str(named[s]): term for s, term in kept.items()}
+        )
 
 
 def neatest(value: Sym) -> Expr:
@@ -138,7 +158,10 @@ def neatest(value: Sym) -> Expr:
         result = []
         for base, power in (factor.as_base_exp() for factor in factors):
             flip = base.is_Add and power.is_Integer and (base.xreplace(typical)).is_negative
-            number, result = number * (-1) ** (power if flip else 0), [*result, (-base if flip else base) ** power]
+            number, result = (
+                number * (-1) ** (power if flip else 0),
+                [*result, (-base if flip else base) ** power],
+            )
         return sympy.Mul(number, *result)
 
     return as_tree(min(1 - turned(1 - value), turned(value), key=sympy.count_ops))
@@ -157,6 +180,8 @@ def in_terms_of(maths: Maths, *terms: Maths, model: Model | None = None) -> Form
         with suppress(Unsupported, ZeroDenominator):
             for result in _eliminated(target, others, each):
                 if decide(Claim(Relation(target, "=", result), each), thorough=False).verdict == "proved":
-                    return Formula([Chain(target, (("=", result),))], say("Proved for {model}.", model=MODELS[each]))
+                    return Formula(
+                        [Chain(target, (("=", result),))], say("Proved for {model}.", model=MODELS[each])
+                    )
     listing = ", ".join(map(unicode, [*others, q.n]))
     raise InputError(f"no formula was found for {unicode(target)} in terms of {listing} and p alone")

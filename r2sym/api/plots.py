@@ -1,7 +1,6 @@
 """A quantity against n or p: a figure in a notebook, and bars in a terminal."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from fractions import Fraction
 from itertools import islice
 from os import PathLike
@@ -32,7 +31,9 @@ BAR = 30
 class Plot(Shown):
     """`points` holds the exact pairs; those at which the quantity is undefined are left out."""
 
-    def __init__(self, expr: Expr, variable: Name, points: list[tuple[Fraction, Fraction]], fixed: list[Relation]) -> None:
+    def __init__(
+        self, expr: Expr, variable: Name, points: list[tuple[Fraction, Fraction]], fixed: list[Relation]
+    ) -> None:
         self.points, self._expr, self._variable = points, expr, variable
         held = say(", with {fixed}", fixed=listed(fixed)) if fixed else ()
         caption = say("{expr} against {variable}{held}.", expr=expr, variable=variable, held=held)
@@ -44,8 +45,18 @@ class Plot(Shown):
         last = len(self.points) - 1
         shown = [self.points[k] for k in sorted({last * row // (ROWS - 1) for row in range(ROWS)})]
         low, high = min(value for _, value in shown), max(value for _, value in shown)
-        rows = (((written(at),), entry(v, 4) if len(written(v).text) < 9 else ("≈ ", significant(v, 4)), ("█" * (1 + round((v - low) / (high - low or 1) * BAR)),)) for at, v in shown)
-        return [self._figure.caption, Table(((self._variable,), (self._expr,), ("from lowest to highest",)), tuple(rows))]
+        rows = (
+            (
+                (written(at),),
+                entry(v, 4) if len(written(v).text) < 9 else ("≈ ", significant(v, 4)),
+                ("█" * (1 + round((v - low) / (high - low or 1) * BAR)),),
+            )
+            for at, v in shown
+        )
+        return [
+            self._figure.caption,
+            Table(((self._variable,), (self._expr,), ("from lowest to highest",)), tuple(rows)),
+        ]
 
     def _written(self, writer: Writer) -> str:
         return writer.figure(self._figure) or super()._written(writer)
@@ -84,9 +95,13 @@ def plot(maths: Maths, against: Maths, over: Iterable[object] | None = None, **v
             reason = undefined
             continue
         if value.free_symbols:
-            raise InputError(f"give a value to {', '.join(sorted(map(str, value.free_symbols)))}, as in R2=0.9")
+            raise InputError(
+                f"give a value to {', '.join(sorted(map(str, value.free_symbols)))}, as in R2=0.9"
+            )
         points.append((at, approximate(simplest(value))))
     if not points:
         raise reason
-    held = [Relation(q.QUANTITIES[key], "=", written(v)) for key, v in fixed.items() if not isinstance(v, list)]
+    held = [
+        Relation(q.QUANTITIES[key], "=", written(v)) for key, v in fixed.items() if not isinstance(v, list)
+    ]
     return Plot(expr, variable, points, held)

@@ -4,8 +4,7 @@ from typing import Any
 
 import sympy
 
-from r2sym.algebra import quantities as q
-from r2sym.algebra.printers import plain, unicode
+from r2sym.algebra.printers import unicode
 from r2sym.algebra.symbolic import Sym
 from r2sym.algebra.tree import ZERO, Expr, Name, Relation, call, is_numeric
 from r2sym.api.display import Shown
@@ -73,7 +72,9 @@ def prove(claim: Maths, model: Model = "any", given: Any = ()) -> Proof:
     return Proof(decide(Claim(as_relation(claim), model, as_givens(given))))
 
 
-def limit(f: Maths, variable: Maths, point: Maths, side: str = "", *, model: Model = "any", given: Any = ()) -> Sym:
+def limit(
+    f: Maths, variable: Maths, point: Maths, side: str = "", *, model: Model = "any", given: Any = ()
+) -> Sym:
     """The limit from wherever `f` is defined, or from one `side`: "left" or "right". If it depends on
     the data, it is a Piecewise.
 
@@ -85,7 +86,9 @@ def limit(f: Maths, variable: Maths, point: Maths, side: str = "", *, model: Mod
     name, givens = as_tree(variable), as_givens(given)
     side = {"-": "left", "+": "right", "+-": ""}.get(side, side)
     if not isinstance(name, Name) or name.shape != "scalar" or side not in ("", "left", "right"):
-        raise InputError('a limit takes a formula, the name of a scalar, a point, and "left" or "right" if needed')
+        raise InputError(
+            'a limit takes a formula, the name of a scalar, a point, and "left" or "right" if needed'
+        )
     whole = call("limit", as_tree(f), name, as_tree(point), *[Name(side)] * bool(side))
 
     try:
@@ -104,9 +107,13 @@ def limit(f: Maths, variable: Maths, point: Maths, side: str = "", *, model: Mod
             pieces.setdefault(case.value, []).append(sympy.And(*tests))
         elif decide(case.claim, thorough=False).verdict not in ("proved", "vacuous"):
             where = f" where {' and '.join(map(unicode, signs))}" if signs else ""
-            raise Undefined(f"the two sides disagree{where}; ask for \"left\" or \"right\"")
+            raise Undefined(f'the two sides disagree{where}; ask for "left" or "right"')
     general = [value for value in pieces if not is_numeric(value) and not infinite(value)]
-    if len(pieces) > 1 and general and decide(Claim(Relation(whole, "=", general[0]), model, givens), False).theorem:
+    if (
+        len(pieces) > 1
+        and general
+        and decide(Claim(Relation(whole, "=", general[0]), model, givens), False).theorem
+    ):
         return as_sympy(general[0])
     values = [(as_sympy(value), sympy.Or(*where)) for value, where in pieces.items()]
     return values[0][0] if len(values) == 1 else sympy.Piecewise(*values)

@@ -1,7 +1,5 @@
 """Solving a relation for one of its names."""
 
-import textwrap
-from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from typing import Any
@@ -12,20 +10,16 @@ from r2sym.algebra import quantities as q
 from r2sym.algebra import tree
 from r2sym.algebra.evaluate import Evaluator, calculate
 from r2sym.algebra.numbers import rounded, written
-from r2sym.algebra.printers import latex, unicode
-from r2sym.algebra.reals import approximate, simplest
-from r2sym.algebra.symbolic import Sym, to_tree
-from r2sym.algebra.tree import Apply, Chain, Expr, Name, Relation, add, integer, is_numeric, is_op, names, rewrite, subtract
-from r2sym.algebra.working import Block, Line, Text, listed, say
-from r2sym.api.display import Shown
-from r2sym.api.symbols import Maths, as_givens, as_relation, as_sympy, as_tree, only_sums, read_values, value_at
-from r2sym.errors import InputError, Undefined
-from r2sym.proof.claim import MODELS, Claim, Model, Unsupported, side_conditions
-from r2sym.proof.decide import decide
-from r2sym.proof.normal_form import NormalForm
-from r2sym.proof.polynomials import ZeroDenominator
-
+from r2sym.algebra.printers import unicode
+from r2sym.algebra.reals import approximate
+from r2sym.algebra.symbolic import Sym
+from r2sym.algebra.tree import Apply, Chain, Expr, Name, Relation, is_numeric, is_op, rewrite, subtract
+from r2sym.algebra.working import listed, say
 from r2sym.api.moves import Formula, neatest
+from r2sym.api.symbols import Maths, as_givens, as_relation, as_sympy, as_tree, read_values, value_at
+from r2sym.errors import InputError, Undefined
+from r2sym.proof.claim import Claim, side_conditions
+from r2sym.proof.decide import decide
 
 
 def rearrange(maths: Maths, unknown: Maths, *, given: Any = (), **values: Any) -> Formula:
@@ -39,26 +33,46 @@ def rearrange(maths: Maths, unknown: Maths, *, given: Any = (), **values: Any) -
     name, numbers = as_tree(unknown), read_values(values)
     if not isinstance(name, Name) or name.shape != "scalar" or name.name in numbers:
         raise InputError("the unknown must be the name of a scalar that has not been given a value")
-    is_relation = getattr(maths, "is_Relational", isinstance(maths, bool)) or isinstance(maths, str) and q.read(maths).links
+    is_relation = getattr(maths, "is_Relational", isinstance(maths, bool)) or (
+        isinstance(maths, str) and q.read(maths).links
+    )
     subject = None if is_relation else as_tree(maths)
     if subject and not (isinstance(subject, Name) and subject.definition):
-        raise InputError('give a relation, as in rearrange("R2_adj = 0.8", "R2"), or a quantity with a definition')
-    relation = Relation(subject, "=", subject.definition or subject) if isinstance(subject, Name) else as_relation(maths)
+        raise InputError(
+            'give a relation, as in rearrange("R2_adj = 0.8", "R2"), or a quantity with a definition'
+        )
+    relation = (
+        Relation(subject, "=", subject.definition or subject)
+        if isinstance(subject, Name)
+        else as_relation(maths)
+    )
 
     def reaches(node: Expr) -> bool:
         inner = node.args if isinstance(node, Apply) and not is_op(node, *tree.REDUCTIONS) else ()
-        return node == name or any(map(reaches, [node.definition] if isinstance(node, Name) and node.definition else inner))
+        return node == name or any(
+            map(reaches, [node.definition] if isinstance(node, Name) and node.definition else inner)
+        )
 
-    opened = relation.map(lambda side: tree.unfold(side, lambda each: each not in (name, subject) and reaches(each)))
-    left = as_sympy(subject) if isinstance(subject, Name) and subject.name not in values else value_at(opened.left, values)
+    opened = relation.map(
+        lambda side: tree.unfold(side, lambda each: each not in (name, subject) and reaches(each))
+    )
+    left = (
+        as_sympy(subject)
+        if isinstance(subject, Name) and subject.name not in values
+        else value_at(opened.left, values)
+    )
     target, gap = as_sympy(name), left - _keeping(name, opened.right, values)
     gap = gap if subject else _keeping(name, subtract(opened.left, opened.right), values)
     top = sympy.numer(sympy.together(gap))
     if not top.has(target) or not top.is_polynomial(target) or sympy.degree(top, target) > 2:
-        raise InputError(f"{unicode(relation)} is not linear or quadratic in {unicode(name)}, so it cannot be rearranged")
+        raise InputError(
+            f"{unicode(relation)} is not linear or quadratic in {unicode(name)}, so it cannot be rearranged"
+        )
     polynomial = sympy.Poly(top, target)
     roots = [neatest(r) for r in sympy.roots(polynomial) if r.is_real is not False]
-    fixed = tuple(Relation(q.QUANTITIES[key], "=", written(v)) for key, v in numbers.items() if not isinstance(v, list))
+    fixed = tuple(
+        Relation(q.QUANTITIES[key], "=", written(v)) for key, v in numbers.items() if not isinstance(v, list)
+    )
     context = (*as_givens(given), *fixed)
     if relation.op != "=":
         return _inequality(relation, name, roots, context)
@@ -66,15 +80,23 @@ def rearrange(maths: Maths, unknown: Maths, *, given: Any = (), **values: Any) -
     if not roots:
         raise Undefined(f"no {unicode(name)} gives {unicode(relation)}")
     lead = polynomial.LC()
-    needs = [Relation(as_tree(sympy.factor(-lead if lead.could_extract_minus_sign() else lead)), "!=", tree.ZERO)] * (not lead.is_number)
-    remark = say("This needs {needs}.", needs=listed(needs)) if needs else say("Either one solves it.") * (len(roots) > 1)
+    needs = [
+        Relation(as_tree(sympy.factor(-lead if lead.could_extract_minus_sign() else lead)), "!=", tree.ZERO)
+    ] * (not lead.is_number)
+    remark = (
+        say("This needs {needs}.", needs=listed(needs))
+        if needs
+        else say("Either one solves it.") * (len(roots) > 1)
+    )
     return Formula([_solved(name, "=", root) for root in roots], remark)
 
 
 def _keeping(name: Name, expr: Expr, values: dict[str, Any]) -> Sym:
     """The value with the unknown left as a symbol, though the values could unfold it."""
     stand_in = Name("unknown")
-    return value_at(rewrite(expr, {name: stand_in}.get), values).xreplace({as_sympy(stand_in): as_sympy(name)})  # type: ignore[arg-type]
+    return value_at(rewrite(expr, {name: stand_in}.get), values).xreplace(
+        {as_sympy(stand_in): as_sympy(name)}
+    )  # type: ignore[arg-type]
 
 
 def _defined_at(relation: Relation, name: Name, root: Expr, values: dict[str, Any]) -> bool:
@@ -103,4 +125,6 @@ def _inequality(relation: Relation, name: Name, roots: list[Expr], context: tupl
             claims = Claim(answer, "any", (*context, relation)), Claim(relation, "any", (*context, answer))
             if all(decide(claim, thorough=False).verdict == "proved" for claim in claims):
                 return Formula([_solved(name, op, root)])
-    raise InputError(f"no single bound on {unicode(name)} was proved equivalent to {unicode(relation)}; add values or givens")
+    raise InputError(
+        f"no single bound on {unicode(name)} was proved equivalent to {unicode(relation)}; add values or givens"
+    )

@@ -51,7 +51,9 @@ class _Console(code.InteractiveConsole):
 
     def showtraceback(self) -> None:
         error, self.failed = sys.exception(), True
-        self.write(f"{type(error).__name__}: {error}\n" if not isinstance(error, UserError) else f"error: {error}\n")
+        self.write(
+            f"{type(error).__name__}: {error}\n" if not isinstance(error, UserError) else f"error: {error}\n"
+        )
 
     def showsyntaxerror(self, *args: Any, **kwargs: Any) -> None:
         self.failed = True
@@ -68,7 +70,9 @@ def _keep_history(namespace: dict[str, Any]) -> None:
             readline.write_history_file(HISTORY)
 
     readline.set_completer(rlcompleter.Completer(namespace).complete)
-    readline.parse_and_bind("bind ^I rl_complete" if "libedit" in (readline.__doc__ or "") else "tab: complete")
+    readline.parse_and_bind(
+        "bind ^I rl_complete" if "libedit" in (readline.__doc__ or "") else "tab: complete"
+    )
     readline.set_history_length(1000)
     atexit.register(save)
     readline.read_history_file(HISTORY)
@@ -79,7 +83,9 @@ def _ipython(namespace: dict[str, Any]) -> None:
 
     shell = TerminalInteractiveShell.instance(user_ns=namespace, confirm_exit=False, xmode="Minimal")
     plain = shell.display_formatter.formatters["text/plain"]
-    plain.for_type(sympy.Basic, lambda value, out, _: out.text(_readable(value) if len(out.stack) < 2 else repr(value)))
+    plain.for_type(
+        sympy.Basic, lambda value, out, _: out.text(_readable(value) if len(out.stack) < 2 else repr(value))
+    )
     shell.mainloop()
 
 

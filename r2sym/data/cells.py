@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import repeat
+from operator import add
 from typing import Literal
 
 from r2sym.algebra.numbers import MAX_DIGITS, decimal
@@ -19,7 +21,9 @@ _DRESSED = re.compile(
     rf"\s*(?:{_CURRENCY}|(?P<percent>%))?\s*(?P<close>\))?(?P<trailing>-)?",
     re.ASCII,
 )
-_LOOKALIKES = str.maketrans("−–‑’\u00a0\u202f\u2009", "---'   ", "\u200b\u200e\u200f\ufeff")
+_LOOKALIKES = str.maketrans(
+    "−–‑’\u00a0\u202f\u2009０１２３４５６７８９．，－％", "---'   0123456789.,-%", "\u200b\u200e\u200f\ufeff"
+)
 
 
 def _grouped(mark: str, other: str) -> re.Pattern[str]:
@@ -60,19 +64,17 @@ def plain_number(cell: str, mark: Mark) -> str | None:
     if not (digits := _WITH_MARK[mark].fullmatch(match["digits"])):
         raise InputError(f"{quoted(cell.strip())} does not fit the decimal {mark} in use; see --decimal")
     whole, sign = re.sub(r"\D", "", digits["whole"]), "-" if signs and signs != ["+"] else ""
-    negative, figures, exponent = decimal(f"{sign}{whole}.{digits['part'] or ''}{match['exponent'] or ''}").as_tuple()
+    negative, figures, exponent = decimal(
+        f"{sign}{whole}.{digits['part'] or ''}{match['exponent'] or ''}"
+    ).as_tuple()
     return format(Decimal((negative, figures, int(exponent) - 2 * bool(match["percent"]))), "f")
 
 
 def column_of(cells: Sequence[str]) -> Column:
     """From plain decimals."""
-    text = " ".join(cells)
-    digits = list(map(int, text.replace(".", "").split()))
-    if "." not in text:
-        return Column(digits, 1)
-    places = [len(cell.partition(".")[2]) for cell in cells]
-    most = max(places)
-    if min(places) < most:
-        shifts = [10 ** (most - count) for count in range(most + 1)]
-        digits = [value * shifts[count] for value, count in zip(digits, places, strict=True)]
-    return Column(digits, 10**most)
+    if "." not in "".join(cells):
+        return Column(list(map(int, cells)), 1)
+    wholes, _, parts = zip(*map(str.partition, cells, repeat(".")), strict=True)  # maps keep the loop in C
+    places = max(map(len, parts))
+    padded = map(str.ljust, parts, repeat(places), repeat("0"))
+    return Column(list(map(int, map(add, wholes, padded))), 10**places)

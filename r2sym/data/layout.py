@@ -24,7 +24,9 @@ class Layout:
 
 
 def _key(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).replace("\ufeff", "").replace("\u200b", "").casefold().split())
+    return " ".join(
+        unicodedata.normalize("NFKC", name).replace("\ufeff", "").replace("\u200b", "").casefold().split()
+    )
 
 
 def _positions(name: str, header: list[str]) -> list[int]:
@@ -40,7 +42,9 @@ def find_layout(readings: list[Grid], wanted: list[str]) -> Layout:
     found, samples, keys = [], [], set(map(_key, wanted))
     for grid in readings:
         try:
-            sample = [(i, row) for i, row in enumerate(islice(grid.rows(), SEARCHED_ROWS), 1) if not is_blank(row)]
+            sample = [
+                (i, row) for i, row in enumerate(islice(grid.rows(), SEARCHED_ROWS), 1) if not is_blank(row)
+            ]
         except InputError:  # a stray quote can spoil one delimiter and not another
             if grid is readings[-1] and not samples:
                 raise
@@ -49,7 +53,11 @@ def find_layout(readings: list[Grid], wanted: list[str]) -> Layout:
         headers = [k for k, (_, row) in enumerate(sample) if keys <= set(map(_key, row))]
         if headers:
             # A title can hold the names too; the header is the last such row before the numbers.
-            numbers = (k for k, (_, row) in enumerate(sample) if k > headers[0] and k not in headers and _numeric(row))
+            numbers = (
+                k
+                for k, (_, row) in enumerate(sample)
+                if k > headers[0] and k not in headers and _numeric(row)
+            )
             first_number = next(numbers, len(sample))
             k = max(k for k in headers if k < first_number)
             found.append(_layout(grid, *sample[k], [row for _, row in sample[k + 1 :]], wanted))
@@ -74,7 +82,7 @@ def _layout(grid: Grid, number: int, header: list[str], body: list[list[str]], w
     width = len(header)
     if grid.delimiter == RUNS and header[0] == "#":
         header, width = header[1:], width - 1
-    even = sum(len(row) == width or len(row) == width + 1 and not row[-1].strip() for row in body)
+    even = sum(len(row) == width or (len(row) == width + 1 and not row[-1].strip()) for row in body)
     longer = [row for row in body if len(row) == width + 1]
     if body and _has_row_names(grid, longer, len(body)):
         header, even = ["", *header], 0.9 * len(longer)  # type: ignore[assignment]
@@ -92,7 +100,10 @@ def _has_row_names(grid: Grid, longer: list[list[str]], count: int) -> bool:
         return True
     # Unquoted, the extra field could instead be the decimals of 2,5 or the thousands of 1 200.
     tail = r"\d+" if grid.delimiter == "," else r"\d{3}([.,]\d+)?" if grid.delimiter == RUNS else "$^"
-    splittable = all(any(a.lstrip("-").isdigit() and re.fullmatch(tail, b) for a, b in zip(r[1:], r[2:], strict=False)) for r in longer)
+    splittable = all(
+        any(a.lstrip("-").isdigit() and re.fullmatch(tail, b) for a, b in zip(r[1:], r[2:], strict=False))
+        for r in longer
+    )
     return all(row[0].isdigit() for row in longer) and not splittable
 
 
@@ -116,4 +127,6 @@ def _missing(samples: list[list[tuple[int, list[str]]]], wanted: list[str]) -> I
     known = ", ".join(names[:40]) + ", ..." * (len(names) > 40)
     advice = "; add a row of column names at the top" if all(map(marks_of, names)) else ""
     absent = [name for name in wanted if not _positions(name, header)]
-    return InputError(*(f"no column {quoted(n)}; the columns are {known}{advice or suggestion(n, names)}" for n in absent))
+    return InputError(
+        *(f"no column {quoted(n)}; the columns are {known}{advice or suggestion(n, names)}" for n in absent)
+    )

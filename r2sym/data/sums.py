@@ -1,6 +1,6 @@
 """Columns reduced to exact sums in one pass, so that memory does not grow with the rows."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from math import lcm
@@ -55,29 +55,37 @@ class Data:
 
     def total(self, left: Term, right: Term = INTERCEPT) -> Fraction:
         """The sum over all rows of one term times another."""
-        return Fraction(self.n) if left == right == INTERCEPT else self._sums[max(left, right), min(left, right)]
+        return (
+            Fraction(self.n) if left == right == INTERCEPT else self._sums[max(left, right), min(left, right)]
+        )
 
     def label(self, term: Term) -> str:
         return self.names[term.column] + (f"^{term.power}" if term.power > 1 else "")
 
     def add(self, columns: Sequence[Column]) -> None:
         """Take in some more rows."""
-        count = len(columns[0].numerators)
-        powers = [(term, columns[term.column].raised(term.power)) for term in sorted(self.terms)]
-        for index, (term, (values, scale)) in enumerate(powers):
-            self._increase(term, INTERCEPT, sum(values), scale)
-            for other, (others, other_scale) in powers[: index + 1]:
-                self._increase(term, other, sum(map(mul, values, others)), scale * other_scale)
+        powers = {term: columns[term.column].raised(term.power) for term in self.terms}
 
-        def rows(indices: Iterable[int]) -> list[Row]:
-            return [tuple(Fraction(values[i], scale) for values, scale in columns) for i in indices]
+        def total(left: Term, right: Term) -> Fraction:
+            values, scale = powers[left]
+            if right == INTERCEPT:
+                return Fraction(sum(values), scale)
+            return Fraction(
+                sum(map(mul, values, powers[right].numerators)), scale * powers[right].denominator
+            )
 
+        self.record(
+            len(columns[0].numerators), total, lambda i: tuple(Fraction(c[i], scale) for c, scale in columns)
+        )
+
+    def record(self, count: int, total: Callable[[Term, Term], Fraction], row: Callable[[int], Row]) -> None:
+        """Take in `count` rows, given how to find their sums and any one of them."""
+        for left in self.terms:
+            for right in (INTERCEPT, *(term for term in self.terms if term <= left)):
+                self._sums[left, right] = self._sums.get((left, right), 0) + total(left, right)
         while (self.n + count) / self._stride > MAX_KEPT:
             self.kept, self._stride = self.kept[::2], 2 * self._stride
-        self.kept += rows(range(-self.n % self._stride, count, self._stride))
-        self.head += rows(range(min(count, TAIL - len(self.head))))
-        self.tail = [*self.tail, *rows(range(max(0, count - TAIL), count))][-TAIL:]
+        self.kept += map(row, range(-self.n % self._stride, count, self._stride))
+        self.head += map(row, range(min(count, TAIL - len(self.head))))
+        self.tail = [*self.tail, *map(row, range(max(0, count - TAIL), count))][-TAIL:]
         self.n += count
-
-    def _increase(self, left: Term, right: Term, amount: int, scale: int) -> None:
-        self._sums[left, right] = self._sums.get((left, right), 0) + Fraction(amount, scale)

@@ -13,6 +13,7 @@ from r2sym.errors import InputError, at, quoted
 
 MAX_ROWS = 20_000_000
 CHUNK_CELLS = 50_000
+BULK_CELLS = 120_000  # from here on, NumPy repays the time that it takes to import
 MAX_FAULTS = 5
 SUMMARY = re.compile(r"\s*(?:(?:grand |sub)?totals?|sum|average|mean|gesamt|summe)\s*:?\s*", re.IGNORECASE)
 
@@ -60,10 +61,24 @@ class _Reader:
             if gaps := {k for column in columns if "" in column for k, cell in enumerate(column) if not cell}:
                 data.dropped += [numbers[k] for k in sorted(gaps)]
                 columns = [[cell for k, cell in enumerate(column) if k not in gaps] for column in columns]
-            if columns[0]:
+            if (
+                columns[0]
+                and data.n * len(columns) > BULK_CELLS
+                and all(term.power == 1 for term in data.terms)
+            ):
+                from r2sym.data.bulk import add_in_bulk
+
+                add_in_bulk(data, columns)
+            elif columns[0]:
                 data.add([column_of(column) for column in columns])
-        if last and last[0] not in data.dropped[-1:] and (word := next(filter(SUMMARY.fullmatch, last[1]), None)):
-            self.fail(last[0], f"{quoted(word.strip())} looks like a summary of the rows above; remove or rename it")
+        if (
+            last
+            and last[0] not in data.dropped[-1:]
+            and (word := next(filter(SUMMARY.fullmatch, last[1]), None))
+        ):
+            self.fail(
+                last[0], f"{quoted(word.strip())} looks like a summary of the rows above; remove or rename it"
+            )
         if self.faults:
             raise InputError(*self.faults)
 
@@ -73,10 +88,13 @@ class _Reader:
         for number, row in chunk:
             if len(row) == width and row[0] and row[-1].strip():
                 rows.append((number, row))
-            elif is_blank(row) or len(row) == 1 and row[0].strip() == "\x1a":
+            elif is_blank(row) or (len(row) == 1 and row[0].strip() in ("\x1a", "```")):
                 continue
-            elif not is_blank(row[width:]) or len(row) < width and self.layout.grid.delimiter == RUNS:
-                self.fail(number, f"{len(row)} cells, but the header has {width}; quote any cell that holds the delimiter")
+            elif not is_blank(row[width:]) or (len(row) < width and self.layout.grid.delimiter == RUNS):
+                self.fail(
+                    number,
+                    f"{len(row)} cells, but the header has {width}; quote any cell that holds the delimiter",
+                )
             else:
                 rows.append((number, (row + [""] * width)[:width]))
         return rows
@@ -88,13 +106,20 @@ class _Reader:
             if index not in self.layout.indices and "\n" in "".join(column):
                 for number, cell in zip(numbers, column, strict=True):
                     swallowed = (line.split(delimiter) for line in cell.split("\n")[1:])
-                    if any(len(row) > max(self.layout.indices) and all(marks_of(row[i]) for i in self.layout.indices) for row in swallowed):
+                    if any(
+                        len(row) > max(self.layout.indices)
+                        and all(marks_of(row[i]) for i in self.layout.indices)
+                        for row in swallowed
+                    ):
                         self.fail(number, "a quote is left open, so later rows are inside this cell", index)
 
     def plain(self, index: int, numbers: list[int], cells: Sequence[str]) -> Sequence[str]:
         """The cells as plain decimals, with "" for a gap."""
         text = "|".join(cells) + "|"
-        marked = any("." in cell or "," in cell for cell in cells if type(cell) is not Stored)
+        typed = (
+            "".join(cell for cell in cells if type(cell) is not Stored) if self.layout.grid.sheet else text
+        )
+        marked = "." in typed or "," in typed
         mark = self.mark(index) if marked else "point"
         if text.count("|") == len(cells):
             if mark == "point" and all_plain(text):
@@ -119,13 +144,13 @@ class _Reader:
         doubtful: tuple[int, str] | None = None
         for number, row in self.body():
             for k, cell in enumerate(row):
-                if k in elsewhere or type(cell) is Stored or "." not in cell and "," not in cell:
+                if k in elsewhere or type(cell) is Stored or ("." not in cell and "," not in cell):
                     continue
                 if len(marks := marks_of(cell)) == 1 and k == index:
                     return self.marks.setdefault(index, marks[0])
                 if len(marks) == 1:
                     elsewhere[k] = marks[0]
-                elif marks and k == index and (not doubtful or "," in cell and "," not in doubtful[1]):
+                elif marks and k == index and (not doubtful or ("," in cell and "," not in doubtful[1])):
                     doubtful = number, cell.strip()
         votes: set[Mark] = set(elsewhere.values())
         if len(votes) != 1 and doubtful:

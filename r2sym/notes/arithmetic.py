@@ -65,7 +65,10 @@ def _agrees(left: Expr, right: Expr, roughly: bool, whole: bool = True) -> bool:
     # 1 - 26/510 = 1 - 0.051: one part has been worked out, and that result rounded.
     alike = isinstance(left, Apply) and is_op(right, left.op) and len(left.args) == len(right.args)  # type: ignore[union-attr]
     pairs = zip(left.args, right.args, strict=True) if alike else ()  # type: ignore[union-attr]
-    return alike and all(a == b or not _bare(a) and _agrees(a, b, roughly, False) or _meet(_interval(a), _interval(b)) for a, b in pairs)
+    return alike and all(
+        a == b or (not _bare(a) and _agrees(a, b, roughly, False)) or _meet(_interval(a), _interval(b))
+        for a, b in pairs
+    )
 
 
 def holds(relation: Relation) -> bool:

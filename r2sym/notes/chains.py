@@ -13,7 +13,9 @@ _LAYOUT = re.compile(
     rf"|\\(?:label|tag\*?|h?phantom|hspace)\s*{GROUP}|\\(?:nonumber|notag|checkmark|qed(?:here)?|blacksquare|square){END}|[✓∎]"
     r"|(?<=\\\\)\[[-\d.]+ ?[a-z]{2}\]"
 )
-_LINKING = r"and|or|so|where|with|if|when|for|since|then|hence|thus|but|because|as|given|gives|therefore|while"
+_LINKING = (
+    r"and|or|so|where|with|if|when|for|since|then|hence|thus|but|because|as|given|gives|therefore|while"
+)
 _TOKEN = re.compile(
     rf"(?P<relation>{RELATION})"
     rf"|(?P<implies>\\(?:[Ll]ong(?:left)?rightarrow|Rightarrow|Leftrightarrow|implies|iff|therefore|because|to|rightarrow){END}|[⇒⇔⟹→])"
@@ -56,9 +58,13 @@ def _side(tex: str, start: int, op: str) -> Side:
     body = re.sub(r"\\\\|\\newline|(?<!\\)&", lambda m: _blank(m[0]), tex)
     lead = re.match(rf"(?:{SPACE})*+", body)
     assert lead
-    body = re.sub(rf"(?<!\\)(?:{SPACE}|(?<!\.\.)(?<!right)\.(?!\.)|[,;:]|\\text\{{[.,;]\}})++$", "", body[lead.end() :])
+    body = re.sub(
+        rf"(?<!\\)(?:{SPACE}|(?<!\.\.)(?<!right)\.(?!\.)|[,;:]|\\text\{{[.,;]\}})++$", "", body[lead.end() :]
+    )
     unit = ""
-    if (match := _UNIT.search(body, max(0, len(body) - 200))) and not re.search(r"[A-Za-z]", re.sub(r"\\[a-z]+", "", body[: match.start()])):
+    if (match := _UNIT.search(body, max(0, len(body) - 200))) and not re.search(
+        r"[A-Za-z]", re.sub(r"\\[a-z]+", "", body[: match.start()])
+    ):
         body, unit = body[: match.start()], match["unit"]
     return Side(re.sub(r"\\\$(?=\s*\d)", "", body), start + lead.end(), op, unit)
 
@@ -71,7 +77,7 @@ def runs_of(tex: str) -> Iterator[Run]:
     while match := _TOKEN.search(tex, position):
         kind, position = match.lastgroup, match.end()
         depth = max(0, depth + (kind == "open") - (kind == "close"))
-        if depth or kind in (None, "open", "close") or kind in ("row", "apart") and _goes_on(tex, match):
+        if depth or kind in (None, "open", "close") or (kind in ("row", "apart") and _goes_on(tex, match)):
             continue
         if kind == "remark" and tex[start : match.start()].strip(" \n&\\"):
             end = tex.find("\\\\", position)  # a remark runs to the end of its row

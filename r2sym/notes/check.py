@@ -71,14 +71,20 @@ class _Note:
         pair = self.pairs[index]
         if roles.is_about_chance(relation):
             return replace(base, message="it is about random variables, not data")
-        excuse = roles.why_not_claimed(relation, pair.is_step, pair.implied, pair.formula.before, pair.formula.after)
+        excuse = roles.why_not_claimed(
+            relation, pair.is_step, pair.implied, pair.formula.before, pair.formula.after
+        )
         if not roles.worth_proving(relation):
             return replace(base, message=excuse or "it is outside the claim language")
-        ways = list(readings.readings(relation, _with_opposites({**self.settled[index], **pair.declared.settled})))
+        ways = list(
+            readings.readings(relation, _with_opposites({**self.settled[index], **pair.declared.settled}))
+        )
         outcomes = []
         for thorough in (False, True)[: 1 if excuse else 2]:
             outcomes = []
-            for reading, outcome in _attempts(pair, ways, thorough, plain_only=bool(excuse) and _names_only(relation)):
+            for reading, outcome in _attempts(
+                pair, ways, thorough, plain_only=bool(excuse) and _names_only(relation)
+            ):
                 if outcome.verdict == "proved":
                     return _confirmed(base, pair, reading, outcome)
                 outcomes.append(outcome)
@@ -95,15 +101,25 @@ class _Note:
     def _under_premises(self, index: int, ways: list[Reading], base: Finding) -> Finding | None:
         """After "take ŷ = ȳ", the lines that follow are about that case."""
         pair = self.pairs[index]
-        nearby = [other for other in self.pairs[max(0, index - NEARBY) : index + 3] if roles.in_scope(other.formula, pair.formula, pair.is_step)]
+        nearby = [
+            other
+            for other in self.pairs[max(0, index - NEARBY) : index + 3]
+            if roles.in_scope(other.formula, pair.formula, pair.is_step)
+        ]
         premises = [other.relation for other in nearby if other is not pair and _is_premise(other)]
-        spare = [list(q.rent.domain)] * (pair.right.op != "=")  # nobody restates it before dividing by n - p - 1
+        spare = [list(q.rent.domain)] * (
+            pair.right.op != "="
+        )  # nobody restates it before dividing by n - p - 1
         for chosen in [*spare, *([premise] for premise in premises), *[premises] * (len(premises) > 1)]:
-            givens = tuple(next(readings.readings(premise, self.settled[index])).relation for premise in chosen)  # type: ignore[arg-type]
+            givens = tuple(
+                next(readings.readings(premise, self.settled[index])).relation for premise in chosen
+            )  # type: ignore[arg-type]
             supposed = replace(pair, declared=replace(pair.declared, givens=(*pair.declared.givens, *givens)))
             for reading, outcome in _attempts(supposed, ways, False):
                 if outcome.verdict == "proved":
-                    return _confirmed(base, pair, replace(reading, assumed=(*reading.assumed, *map(plain, givens))), outcome)
+                    return _confirmed(
+                        base, pair, replace(reading, assumed=(*reading.assumed, *map(plain, givens))), outcome
+                    )
         return None
 
 
@@ -118,12 +134,21 @@ def _is_premise(pair: Pair) -> bool:
         return False
     excuse = roles.why_not_claimed(relation, False, pair.implied, pair.formula.before, pair.formula.after)
     simple = not roles.has_data_values(relation.right) and not readings.foreign_names(relation)
-    return bool(excuse) and simple and INFINITY not in names(relation) and not any(is_op(n, "limit") for n in walk(relation))
+    return (
+        bool(excuse)
+        and simple
+        and INFINITY not in names(relation)
+        and not any(is_op(n, "limit") for n in walk(relation))
+    )
 
 
-def _attempts(pair: Pair, ways: list[Reading], thorough: bool, plain_only: bool = False) -> Iterator[tuple[Reading, "Outcome"]]:
+def _attempts(
+    pair: Pair, ways: list[Reading], thorough: bool, plain_only: bool = False
+) -> Iterator[tuple[Reading, "Outcome"]]:
     declared = pair.declared
-    models: tuple[Model, ...] = (declared.model,) if declared.model else ("any",) if plain_only else get_args(Model)
+    models: tuple[Model, ...] = (
+        (declared.model,) if declared.model else ("any",) if plain_only else get_args(Model)
+    )
     for reading in ways:
         for model in models:
             claim = Claim(reading.relation, model, declared.givens)
@@ -146,7 +171,11 @@ def _with_opposites(settled: Choices) -> Choices:
 def _definition(pair: Pair) -> tuple[tuple[str, ...], Meaning] | None:
     """The meaning that this pair gives to a name, if it is true under just one."""
     relation = pair.relation
-    if isinstance(relation, str) or not (name := roles.defined_name(relation)) or readings.foreign_names(relation):
+    if (
+        isinstance(relation, str)
+        or not (name := roles.defined_name(relation))
+        or readings.foreign_names(relation)
+    ):
         return None
     convention = readings.convention_of(name)
     if not convention or roles.is_about_chance(relation) or roles.has_data_values(relation.right):
@@ -154,7 +183,11 @@ def _definition(pair: Pair) -> tuple[tuple[str, ...], Meaning] | None:
     ways = [way for way in readings.readings(relation, pair.declared.settled, defining=True) if not way.model]
     try:
         for plain_only in (True, False):
-            proved = (way for way, outcome in _attempts(pair, ways, False, plain_only) if outcome.verdict == "proved")
+            proved = (
+                way
+                for way, outcome in _attempts(pair, ways, False, plain_only)
+                if outcome.verdict == "proved"
+            )
             if meanings := {way.choices[convention.names] for way in proved}:
                 return (convention.names, meanings.pop()) if len(meanings) == 1 else None
     except InputError:
@@ -164,11 +197,15 @@ def _definition(pair: Pair) -> tuple[tuple[str, ...], Meaning] | None:
 
 def _confirmed(base: Finding, pair: Pair, reading: Reading, outcome: "Outcome") -> Finding:
     model = outcome.claim.model
-    needs = [f"the model is {MODELS[model]}"] * (model != (pair.declared.model or "any")) + list(reading.assumed)
+    needs = [f"the model is {MODELS[model]}"] * (model != (pair.declared.model or "any")) + list(
+        reading.assumed
+    )
     if not needs:
         return replace(base, verdict="proved", conditions=outcome.conditions, outcome=outcome)
     message = "true if " + " and ".join(needs)
-    return replace(base, verdict="conditional", message=message, conditions=needs + outcome.conditions, outcome=outcome)
+    return replace(
+        base, verdict="conditional", message=message, conditions=needs + outcome.conditions, outcome=outcome
+    )
 
 
 def _refuted(base: Finding, pair: Pair, outcome: "Outcome") -> Finding:
@@ -176,25 +213,41 @@ def _refuted(base: Finding, pair: Pair, outcome: "Outcome") -> Finding:
 
     assert outcome.counterexample
     scope = f"for {MODELS[pair.declared.model]}" if pair.declared.model else "under every model and reading"
-    return replace(base, verdict="refuted", message=f"false {scope}: {briefly(outcome.counterexample)}", outcome=outcome)
+    return replace(
+        base, verdict="refuted", message=f"false {scope}: {briefly(outcome.counterexample)}", outcome=outcome
+    )
 
 
 def _arithmetic(pair: Pair, relation: Relation) -> tuple[str, str]:
     if arithmetic.holds(relation):
         return "holds", ""
     other = pair.parsed(decimal_comma=True)  # 0{,}5 has one reading, but 1{,}250 has two
-    if isinstance(other, Relation) and "." not in pair.statement and other != relation and arithmetic.holds(other):
+    if (
+        isinstance(other, Relation)
+        and "." not in pair.statement
+        and other != relation
+        and arithmetic.holds(other)
+    ):
         return "conditional", "true if a comma is the decimal mark"
     left, right = (approximate(calculate(side)) for side in (relation.left, relation.right))
     units = {pair.left.unit, pair.right.unit}
     if len(units - {""}) > 1 and not (pair.is_step and not pair.left.unit):
         return "unchecked", "its sides are in different units"
-    rescaled = _SCALE_WORD.match(pair.formula.after) and pair.is_last or units != {""} or "%" in pair.statement
+    rescaled = (
+        (_SCALE_WORD.match(pair.formula.after) and pair.is_last) or units != {""} or "%" in pair.statement
+    )
     if rescaled and left * right > 0 and abs(magnitude(left / right * 3)) > 1:
         scale = written(Fraction(10) ** magnitude(left / right * 3))
         if arithmetic.holds(replace(relation, left=call("/", relation.left, scale))):
-            return "unchecked", "its sides differ by a power of ten, which a unit or a percent sign may explain"
-    if re.match(r"\s*[-+−]", pair.left.tex) and re.search(r"[\d)]\s*$", pair.formula.before[-3:].partition("\n")[0]) and not pair.is_step:
+            return (
+                "unchecked",
+                "its sides differ by a power of ten, which a unit or a percent sign may explain",
+            )
+    if (
+        re.match(r"\s*[-+−]", pair.left.tex)
+        and re.search(r"[\d)]\s*$", pair.formula.before[-3:].partition("\n")[0])
+        and not pair.is_step
+    ):
         return "unchecked", "its left side may begin in the text before it"
     if relation.op == "≈" and not any(map(arithmetic.is_result, (relation.left, relation.right))):
         return "unchecked", "an approximation between two expressions has no digits to check"

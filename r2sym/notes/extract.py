@@ -97,18 +97,27 @@ def pages_of(text: str, suffix: str) -> list[Page]:
 def _cells(raw: str) -> Iterator[Page]:
     """Lines are those of the JSON file, since that is what an annotation points at."""
     try:
-        cells = [(cell["cell_type"], cell["source"], "".join(cell["source"])) for cell in json.loads(raw)["cells"]]
+        cells = [
+            (cell["cell_type"], cell["source"], "".join(cell["source"])) for cell in json.loads(raw)["cells"]
+        ]
     except json.JSONDecodeError as error:
         raise InputError(f"line {error.lineno}: not a notebook: {error.msg.lower()}") from None
     except (KeyError, TypeError, RecursionError, ValueError):
-        raise InputError("not a notebook: it should have a list of cells, each with a type and a source") from None
-    file, starts = Page(raw, lambda row: row + 1), (m.end() for m in re.finditer(r'(?<!\\)"source"\s*:\s*', raw))
+        raise InputError(
+            "not a notebook: it should have a list of cells, each with a type and a source"
+        ) from None
+    file, starts = (
+        Page(raw, lambda row: row + 1),
+        (m.end() for m in re.finditer(r'(?<!\\)"source"\s*:\s*', raw)),
+    )
     for number, (kind, source, text) in enumerate(cells, 1):
         start = next((at for at in starts if json.JSONDecoder().raw_decode(raw, at)[0] == source), 0)
         spread = raw[start : start + 2] == "[\n"
         if kind == "markdown":
             first = file.line_at(start) + spread
-            yield Page(text, lambda row, first=first, spread=spread: first + row * spread, name=f"cell {number}")  # type: ignore[misc]
+            yield Page(
+                text, lambda row, first=first, spread=spread: first + row * spread, name=f"cell {number}"
+            )  # type: ignore[misc]
 
 
 def macros_of(pages: list[Page]) -> dict[str, str]:
@@ -125,9 +134,18 @@ def items_of(page: Page) -> Iterator[Formula | Directive]:
             yield Directive((groups["directive"] or "").strip(), page.line_at(match.start()))
         elif kind := next((kind for kind in _MATHS_GROUPS if groups.get(kind)), None):
             # Blank out TeX's comments and the marks of a Markdown quotation, keeping every position.
-            noise = r"(?<!\\)%.*" if page.is_tex else r"(?<=\n)[ \t]*>[ >]*" if _is_quoted(text, match.start()) else "$^"
+            noise = (
+                r"(?<!\\)%.*"
+                if page.is_tex
+                else r"(?<=\n)[ \t]*>[ >]*"
+                if _is_quoted(text, match.start())
+                else "$^"
+            )
             tex = re.sub(noise, lambda m: " " * len(m[0]), match[kind])
-            before, after = text[max(0, match.start() - 400) : match.start()], text[match.end() : match.end() + 200]
+            before, after = (
+                text[max(0, match.start() - 400) : match.start()],
+                text[match.end() : match.end() + 200],
+            )
             adjoins = end >= 0 and not text[end : match.start()].replace("\\\\", "").strip()
             yield Formula(page, tex, match.start(kind), before, after, adjoins)
             end = match.end()

@@ -40,18 +40,23 @@ def _sums(name: str, *order: str) -> tuple[Meaning, ...]:
 
 
 def _counts(letter: str) -> Convention:
-    return Convention((letter,), (Meaning("", {letter: "p"}), Meaning(f"{letter} counts the intercept", {letter: "p + 1"})))
+    return Convention(
+        (letter,), (Meaning("", {letter: "p"}), Meaning(f"{letter} counts the intercept", {letter: "p + 1"}))
+    )
 
 
 def _scaled(words: str, factor: str) -> Meaning:
-    return Meaning(f"Sxx, Sxy and Syy are {words}", {name: f"{name}/{factor}" for name in ("Sxx", "Sxy", "Syy")})
+    return Meaning(
+        f"Sxx, Sxy and Syy are {words}", {name: f"{name}/{factor}" for name in ("Sxx", "Sxy", "Syy")}
+    )
 
 
 _BY_N = {"s_x": "sqrt(Sxx/n)", "s_y": "sqrt(Syy/n)", "s_xy": "Sxy/n", "var": "(n - 1)/n", "cov": "(n - 1)/n"}
 _RAW = {"Sxx": "sum(x^2)", "Sxy": "sum(x*y)", "Syy": "sum(y^2)"}
 _ABOUT_ZERO = {
     **{name: f"{name}_uncentered" for name in ("R2", "R2_adj", "F")},
-    **{"SS_tot": "sum(y^2)", "SS_reg": "sum(yhat^2)"},
+    "SS_tot": "sum(y^2)",
+    "SS_reg": "sum(yhat^2)",
 }
 CONVENTIONS = (
     Convention(("SSE",), _sums("SSE", "SS_res", "SS_reg")),
@@ -69,21 +74,39 @@ CONVENTIONS = (
             Meaning("MSR is the mean squared residual", {"MSR": "MSE"}),
         ),
     ),
-    Convention(("MST",), (Meaning("", {"MST": "SS_tot/(n - 1)"}), Meaning("MST divides by n", {"MST": "SS_tot/n"}))),
+    Convention(
+        ("MST",), (Meaning("", {"MST": "SS_tot/(n - 1)"}), Meaning("MST divides by n", {"MST": "SS_tot/n"}))
+    ),
     Convention(tuple(_BY_N), (_OURS, Meaning("variances divide by n", _BY_N))),
     Convention(
         tuple(_RAW),
-        (_OURS, _scaled("divided by n", "n"), _scaled("divided by n - 1", "(n - 1)"), Meaning("Sxx, Sxy and Syy are not centred", _RAW)),
+        (
+            _OURS,
+            _scaled("divided by n", "n"),
+            _scaled("divided by n - 1", "(n - 1)"),
+            Meaning("Sxx, Sxy and Syy are not centred", _RAW),
+        ),
     ),
     Convention(("e",), (_OURS, Meaning("e is yhat - y", {"e": "yhat - y"}))),
-    Convention(("b1",), (_OURS, Meaning("b1 is the slope through the origin", {"b1": "sum(x*y)/sum(x^2)"}, "origin"))),
+    Convention(
+        ("b1",), (_OURS, Meaning("b1 is the slope through the origin", {"b1": "sum(x*y)/sum(x^2)"}, "origin"))
+    ),
     Convention(tuple(_ABOUT_ZERO), (_OURS, Meaning("the sums are taken about zero", _ABOUT_ZERO, "origin"))),
 )
 # Only where the predictions are written beside it: otherwise r = √r² would pass as true of this r.
 _R_OF_FIT = Convention(("r",), (_OURS, Meaning("r is the correlation of y and yhat", {"r": "corr(y, yhat)"})))
 
 _AMBIGUOUS = {name: Name(name) for name in ("SSE", "SSR", "ESS", "RSS", "MSR", "MST", "k")}
-_SPELLINGS = {"SS_R": "SSR", "SS_E": "SSE", "SS_e": "SSE", "MS_E": "MSE", "MS_R": "MSR", "MS_res": "MSE", "K": "k", "X": "x"}
+_SPELLINGS = {
+    "SS_R": "SSR",
+    "SS_E": "SSE",
+    "SS_e": "SSE",
+    "MS_E": "MSE",
+    "MS_R": "MSR",
+    "MS_res": "MSE",
+    "K": "k",
+    "X": "x",
+}
 _LETTER = r"(?:hat)?(?:[a-z]|alpha|beta|gamma|delta|epsilon|theta|lambda|mu|nu|rho|sigma|tau|phi|omega|eta)"
 
 
@@ -100,13 +123,19 @@ def notation(own: Mapping[str, Name], with_matrices: bool, decimal_comma: bool) 
         if ours in q.QUANTITIES and (with_matrices or ours not in MATRICES):
             return q.QUANTITIES[ours]
         base, _, index = spelling.rpartition("_")
-        if index in ("i", "j", "t") and re.fullmatch(_LETTER, base) and getattr(lookup(base), "shape", "") != "vector":
+        if (
+            index in ("i", "j", "t")
+            and re.fullmatch(_LETTER, base)
+            and getattr(lookup(base), "shape", "") != "vector"
+        ):
             return Name(f"{base}_", "vector", words=FOREIGN, index=index)
         if re.fullmatch(rf"{_LETTER}(?:_\d)?", spelling) and spelling not in "fgh":  # those are functions
             return Name(spelling, words=FOREIGN)
         return None
 
-    return Notation(lookup, lambda spelling: f"{spelling} is not a name that r2sym knows", True, decimal_comma)
+    return Notation(
+        lookup, lambda spelling: f"{spelling} is not a name that r2sym knows", True, decimal_comma
+    )
 
 
 Choices = Mapping[tuple[str, ...], Meaning]  # by a convention's names
@@ -125,11 +154,15 @@ def _written(*relations: Relation) -> set[str]:
 
 
 def interpreted(relation: Relation, choices: Choices) -> Relation:
-    formulas = {name: q.formula(text) for meaning in choices.values() for name, text in meaning.formulas.items()}
+    formulas = {
+        name: q.formula(text) for meaning in choices.values() for name, text in meaning.formulas.items()
+    }
 
     def rule(node: Expr) -> Expr | None:
         if isinstance(node, Apply) and node.op in formulas:
-            return call("*", formulas[node.op], replace(node, args=tuple(rewrite(arg, rule) for arg in node.args)))
+            return call(
+                "*", formulas[node.op], replace(node, args=tuple(rewrite(arg, rule) for arg in node.args))
+            )
         return formulas.get(node.name) if isinstance(node, Name) and node.words != FOREIGN else None
 
     return relation.map(lambda side: rewrite(side, rule))
@@ -139,14 +172,19 @@ def readings(relation: Relation, settled: Choices, defining: bool = False) -> It
     """The likeliest first. A note that is `defining` a name may give it a rare meaning."""
     written = _written(relation)
     in_play = [c for c in (*CONVENTIONS, *[_R_OF_FIT] * ("yhat" in written)) if written & set(c.names)]
-    options = [[settled[c.names]] if c.names in settled else [*c.meanings, *c.only_if_defined * defining] for c in in_play]
+    options = [
+        [settled[c.names]] if c.names in settled else [*c.meanings, *c.only_if_defined * defining]
+        for c in in_play
+    ]
     found = []
     for meanings in product(*options):
         choices = {convention.names: meaning for convention, meaning in zip(in_play, meanings, strict=True)}
         sums = {name: text for meaning in meanings for name, text in meaning.formulas.items()}
         if any(sums.get(a, "a") == sums.get(b) for a, b in (("SSE", "SSR"), ("ESS", "RSS"))):
             continue  # side by side, they are the two different sums
-        assumed = tuple(meaning.words for key, meaning in choices.items() if meaning.words and key not in settled)
+        assumed = tuple(
+            meaning.words for key, meaning in choices.items() if meaning.words and key not in settled
+        )
         model = next((meaning.model for meaning in meanings if meaning.model), None)
         found.append(Reading(interpreted(relation, choices), choices, assumed, model))
     yield from sorted(found, key=lambda reading: len(reading.assumed))[:MAX_READINGS]
@@ -176,7 +214,10 @@ def stated_in_words(text: str) -> dict[tuple[str, ...], Meaning]:
         pattern = rf"(?:{words}){_MARKUP}(?:\(|, or\b){_MARKUP}{name}|{name}{_MARKUP}(?:\(|:|is\b|denotes|stands for){_MARKUP}(?:the\b)?{_MARKUP}(?:{words})"
         for match in re.finditer(pattern, text, re.IGNORECASE):
             said.setdefault(match[1] or match[2], set()).add(total)
-    for match in re.finditer(rf"\b([pk]){_MARKUP}(?:is|=|:|denotes|be)\s+(?:the\s+)?(?:total\s+)?{_COUNT}(?P<rest>[^.\n;]{{0,60}})", text):
+    for match in re.finditer(
+        rf"\b([pk]){_MARKUP}(?:is|=|:|denotes|be)\s+(?:the\s+)?(?:total\s+)?{_COUNT}(?P<rest>[^.\n;]{{0,60}})",
+        text,
+    ):
         excluded = re.search(r"\b(?:not|exclud\w+|without|besides|other than)\b", match["rest"])
         included = not excluded and re.search("intercept|constant|bias", match["rest"])
         options = {"p + 1"} if included else {"p"} if excluded or match["features"] else {"p", "p + 1"}

@@ -18,7 +18,9 @@ from r2sym.notes.extract import Directive, Formula, items_of, macros_of, pages_o
 from r2sym.proof.claim import Model
 
 _MATRIX_NOTATION = re.compile(r"\\top|X\^|'|\btr(?:ace)?\b|\bE\b|\^\{-1\}|\bH\b|\\beta(?![\s}]*_)")
-_OTHER_SIZE = re.compile(r"\\sum(?:\\limits)?_\{[it] ?= ?1\}\^\{?([mT])\b")  # machine learning has m points, and time series T
+_OTHER_SIZE = re.compile(
+    r"\\sum(?:\\limits)?_\{[it] ?= ?1\}\^\{?([mT])\b"
+)  # machine learning has m points, and time series T
 _USAGE = "model M, given RELATION, NAME = FORMULA, vector NAME, scalar NAME, p counts the intercept, decimal comma, skip, off or on"
 
 
@@ -42,7 +44,7 @@ class Declared:
             case ["given", *words]:
                 return replace(self, givens=(*self.givens, q.read_relation(" ".join(words), vocabulary)))
             case ["skip" | "off" | "on" as word, *_]:  # the rest may say why
-                return replace(self, skip=word == "skip", off=word == "off" or self.off and word == "skip")
+                return replace(self, skip=word == "skip", off=word == "off" or (self.off and word == "skip"))
             case ["decimal", "comma"]:
                 return replace(self, decimal_comma=True)
             case ["p" | "k" as letter, "counts", "the", "intercept"]:
@@ -84,7 +86,9 @@ class Pair:
         with_matrices = bool(_MATRIX_NOTATION.search(self.statement))
         notation = readings.notation(self.declared.names, with_matrices, decimal_comma)
 
-        other_size = _OTHER_SIZE.search(self.statement) if not re.search(r"\b[nN]\b", self.statement) else None
+        other_size = (
+            _OTHER_SIZE.search(self.statement) if not re.search(r"\b[nN]\b", self.statement) else None
+        )
         size = other_size[1] if other_size else "n"
 
         def read(side: Side) -> Expr:
@@ -109,7 +113,11 @@ def pairs_of(text: str, suffix: str, model: Model | None) -> Iterator[Pair]:
     def expanded(side: Side) -> Side:
         tex = side.tex
         for _ in range(3 if macros else 0):  # one may use another
-            tex = re.sub(r"\\([A-Za-z]+)", lambda m: f" {macros[m[1]][:200]} " if m[1] in macros else m[0], tex[:25_000])
+            tex = re.sub(
+                r"\\([A-Za-z]+)",
+                lambda m: f" {macros[m[1]][:200]} " if m[1] in macros else m[0],
+                tex[:25_000],
+            )
         return replace(side, tex=tex)
 
     last: Side | None = None
@@ -127,7 +135,11 @@ def pairs_of(text: str, suffix: str, model: Model | None) -> Iterator[Pair]:
             goes_on = bool(number == 0 and item.adjoins and last and not sides[0].tex and len(sides) > 1)
             sides[0] = last if goes_on and last else sides[0]
             links = enumerate(pairwise(sides))
-            pairs += [Pair(a, b, item, declared, goes_on or k > 0, run.implied) for k, (a, b) in links if a.tex and b.tex]
+            pairs += [
+                Pair(a, b, item, declared, goes_on or k > 0, run.implied)
+                for k, (a, b) in links
+                if a.tex and b.tex
+            ]
             last = sides[-1] if sides[-1].tex else last
         if pairs:
             pairs[-1].is_last = True

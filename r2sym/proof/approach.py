@@ -66,11 +66,13 @@ class Approach:
         for given in claim.givens:
             both = call("+", given.left, given.right)
             others = [leaf for leaf in self.fixed(both) if leaf not in held]
-            pointwise = self.variable == q.n and any(isinstance(f, Name) and f.shape == "vector" for f in others)
+            pointwise = self.variable == q.n and any(
+                isinstance(f, Name) and f.shape == "vector" for f in others
+            )
             if self.moves(both) or own & set(variables(*others)) or pointwise:
                 raise Unsupported(f"a given ties {name} to what is held fixed")
         holds_data = any(leaf.shape == "vector" for leaf in variables(*held, self.point, *claim.givens))
-        fitted = q.yhat in own or own and q.yhat in variables(*held)
+        fitted = q.yhat in own or (own and q.yhat in variables(*held))
         counted = self.variable == q.p and (claim.model != "ols" or holds_data)
         if claim.model != "any" and (fitted or counted):
             raise Unsupported(f"the model ties {name} to what is held fixed")

@@ -95,7 +95,7 @@ def _decide(claim: Claim, thorough: bool) -> Outcome:
         return _Attempt(kernel, searches).run(thorough)
     except (Unsupported, ZeroDenominator) as obstacle:
         search = Search(claim)  # what cannot be proved may still be refuted
-        if not has_limit and (search.small() or thorough and search.wild()):
+        if not has_limit and (search.small() or (thorough and search.wild())):
             return Outcome(claim, counterexample=search.counterexample)
         raise Unsupported(str(obstacle) or "a denominator is always zero") from None
 
@@ -107,14 +107,20 @@ class _Attempt:
 
     def run(self, thorough: bool) -> Outcome:
         kernel, claim = self.kernel, self.kernel.claim
-        stages = (self._small, self._quick, self._hinted, self._thorough) if thorough else (self._small, self._quick)
+        stages = (
+            (self._small, self._quick, self._hinted, self._thorough)
+            if thorough
+            else (self._small, self._quick)
+        )
         for stage in stages:
             if theorem := stage():
                 return Outcome(claim, theorem)
             if found := next((s.counterexample for s in self.searches if s.counterexample), None):
                 return Outcome(claim, counterexample=found)
         if all(kernel.argue(case.claim, thorough) for case in kernel.cases):
-            return Outcome(claim, reason="it follows from the assumptions, but no data was found that meets them")
+            return Outcome(
+                claim, reason="it follows from the assumptions, but no data was found that meets them"
+            )
         return Outcome(claim, reason=f"no proof and no counterexample came from {TRIED}")
 
     def _witness(self) -> Sample | None:

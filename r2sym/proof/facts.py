@@ -90,7 +90,7 @@ class Facts:
 
     def assume(self, expr: Sym, signs: Signs) -> None:
         fact = self.cleared(Fact(expr, signs))
-        if fact.expr.is_Number and fact.expr in fact.signs or fact in self.known:
+        if (fact.expr.is_Number and fact.expr in fact.signs) or fact in self.known:
             return
         if fact.signs == ZERO and not self.is_pointwise(fact.expr) and self._solve(fact.expr):
             return

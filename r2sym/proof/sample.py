@@ -85,7 +85,7 @@ class _Data(Evaluator):
         super().__init__(sample.values, real)
         self.sample, claim = sample, sample.claim
         size, count = self.values["n"], self.values["p"]
-        if size < 2 or count < claim.least_p or claim.model in q.PREDICTIONS and count != 1:
+        if size < 2 or count < claim.least_p or (claim.model in q.PREDICTIONS and count != 1):
             raise Undefined("n or p is out of range")
         if claim.model in q.PREDICTIONS:
             self.values["yhat"] = self(q.PREDICTIONS[claim.model])
@@ -121,7 +121,9 @@ class _Data(Evaluator):
         return super().apply(expr)
 
     def combine(self, op: str, args: list[Value]) -> Value:
-        return super().combine(op, [_entries(arg) for arg in args] if self.sample.claim.has_matrices else args)
+        return super().combine(
+            op, [_entries(arg) for arg in args] if self.sample.claim.has_matrices else args
+        )
 
     def holds(self, relation: Relation) -> bool:
         if "limit" in self.sample.claim.operations or infinite(relation.left) or infinite(relation.right):
@@ -193,7 +195,10 @@ def _matrix_operation(op: str, args: list[Value]) -> Value:
     try:
         match op:
             case "+" if matrices:
-                result = sum((v if v.is_Matrix else v * sympy.ones(*matrices[0].shape) for v in values), 0 * matrices[0])
+                result = sum(
+                    (v if v.is_Matrix else v * sympy.ones(*matrices[0].shape) for v in values),
+                    0 * matrices[0],
+                )
             case "+":
                 result = sum(values)
             case "*":
@@ -203,7 +208,12 @@ def _matrix_operation(op: str, args: list[Value]) -> Value:
             case "^" if last.is_Integer:
                 result = first**last
             case "neg" | "transpose" | "inverse" | "trace":
-                result = {"neg": first.__neg__, "transpose": first.transpose, "inverse": first.inv, "trace": first.trace}[op]()
+                result = {
+                    "neg": first.__neg__,
+                    "transpose": first.transpose,
+                    "inverse": first.inv,
+                    "trace": first.trace,
+                }[op]()
             case _:
                 raise Unsupported(f"{op} together with matrices")
     except sympy.ShapeError:

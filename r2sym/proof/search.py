@@ -26,7 +26,21 @@ MAX_SIZE = 20_000  # of a vector that is built
 MAX_FEATURES = 100
 MAX_SHRINK_TRIALS = 150
 SHAPES = ([1, 1], [1, 1, 1], [1, N - 1], [1, 1, 1, 1], [1, 1, N - 2], [1, 1, 1, 1, 1])
-WILD_SIZES = {2: 150, 3: 250, 4: 200, 5: 100, 6: 60, 8: 30, 11: 30, 16: 20, 25: 20, 50: 15, 110: 15, 400: 8, 1100: 8}
+WILD_SIZES = {
+    2: 150,
+    3: 250,
+    4: 200,
+    5: 100,
+    6: 60,
+    8: 30,
+    11: 30,
+    16: 20,
+    25: 20,
+    50: 15,
+    110: 15,
+    400: 8,
+    1100: 8,
+}
 
 
 class Search:
@@ -38,7 +52,7 @@ class Search:
         self.witness: Sample | None = None
         self.counterexample: Sample | None = None
         self._has_roots = not self.guide.has_matrices and any(
-            node.op in ("sqrt", "corr") or node.op == "^" and _is_root(node)
+            node.op in ("sqrt", "corr") or (node.op == "^" and _is_root(node))
             for node in walk(*self.guide.relations, unfold=True)
             if isinstance(node, Apply)
         )
@@ -49,10 +63,12 @@ class Search:
             if screen and self._has_roots and sample.truth(float) in (None, bool(self.witness) or None):
                 continue
             truth = sample.truth()
-            if truth is None or truth and self.witness:
+            if truth is None or (truth and self.witness):
                 continue
             if self.guide is not self.claim:
-                sample = Sample(self.claim, Guesses(self.claim).draw(int(sample.values["n"]), dict(sample.values)))
+                sample = Sample(
+                    self.claim, Guesses(self.claim).draw(int(sample.values["n"]), dict(sample.values))
+                )
                 truth = sample.truth()
             if truth is False and not witness_only:
                 self.counterexample = self._shrunk(sample)
@@ -64,7 +80,9 @@ class Search:
 
     def small(self) -> bool:
         counts = {2: 6, 3: 10} if self.claim.has_matrices else {2: 16, 3: 24, 4: 8}
-        return any(self._try(self.guesses.samples(size, count), screen=True) for size, count in counts.items())
+        return any(
+            self._try(self.guesses.samples(size, count), screen=True) for size, count in counts.items()
+        )
 
     def wild(self) -> bool:
         sizes = {3: 20, 4: 20} if self.claim.has_matrices else WILD_SIZES
@@ -120,11 +138,15 @@ class Search:
         if irrational and breaking and form.entries:
             return False  # a reader checks a counterexample by hand, so its vectors stay rational
         built = construct.from_gram(form, hint, size, irrational) if form.entries else [{}]
-        samples = (s for vectors in built for s in self._completed(size, fixed | vectors, mend=not irrational))
+        samples = (
+            s for vectors in built for s in self._completed(size, fixed | vectors, mend=not irrational)
+        )
         if self._try(samples, witness_only=not breaking):
             return True
         count = 0 if irrational else min(20, 2000 // size)
-        return self._try(self.guesses.samples(size, count, fixed, wild=True), screen=True, witness_only=not breaking)
+        return self._try(
+            self.guesses.samples(size, count, fixed, wild=True), screen=True, witness_only=not breaking
+        )
 
     def _completed(self, size: int, values: Values, mend: bool = True) -> Iterator[Sample]:
         filler = self.guesses.draw(size, {name: values[name] for name in "np"})

@@ -125,7 +125,9 @@ class Solver:
             clauses.append((Fact(below - count, NONNEGATIVE), Fact(count - below - 1, NONNEGATIVE)))
         return Answer()
 
-    def implies(self, facts: Iterable[Fact], goal: Fact, lemmas: Sequence[Clause] = (), steps: int = 20_000) -> bool:
+    def implies(
+        self, facts: Iterable[Fact], goal: Fact, lemmas: Sequence[Clause] = (), steps: int = 20_000
+    ) -> bool:
         return self.solve([*facts, goal.negated()], lemmas, steps).unsat
 
 

@@ -77,13 +77,17 @@ class Edition:
         for name in formats:
             writer = self.writer(name)
             if name == "moodle":
-                self.add("moodle", name, writer.render("quiz.j2", "quiz", marking.quiz_categories(sheets, plain)))
+                self.add(
+                    "moodle", name, writer.render("quiz.j2", "quiz", marking.quiz_categories(sheets, plain))
+                )
             elif name == "cards":
                 self.add("cards", name, writer.render("cards.j2", "cards", list(marking.cards(sheets))))
             else:
                 self._add_pages(sheets, name, writer, numbered)
         if sheets[0].variant:
-            self.documents.append(Document(f"{self.stem}-answers.csv", "csv", (marking.answers_table(sheets, plain),)))
+            self.documents.append(
+                Document(f"{self.stem}-answers.csv", "csv", (marking.answers_table(sheets, plain),))
+            )
 
     def _add_pages(self, sheets: list[Sheet], name: str, writer: Writer, numbered: bool) -> None:
         blank = []
@@ -95,7 +99,14 @@ class Edition:
         if name == "pdf" and numbered:
             self.add("all-sheets", name, *blank)
 
-    def add_report(self, title: Text, intro: Sequence[Block], writeups: Sequence[object], formats: Sequence[str], declared: str = "") -> None:
+    def add_report(
+        self,
+        title: Text,
+        intro: Sequence[Block],
+        writeups: Sequence[object],
+        formats: Sequence[str],
+        declared: str = "",
+    ) -> None:
         for name in formats:
             page = self.writer(name).render("derivations.j2", "report", title, intro, writeups, declared)
             self.documents.append(Document(f"{self.stem}.{FORMATS[name].extension}", name, (page,)))
@@ -103,7 +114,9 @@ class Edition:
     def contents(self, pool: Executor | None = None) -> Iterator[tuple[Document, bytes]]:
         """Figures and PDFs take the time, so they go to the pool."""
 
-        def spread(function: Callable[..., bytes], jobs: Sequence[tuple[Any, ...]], label: str) -> Iterator[bytes]:
+        def spread(
+            function: Callable[..., bytes], jobs: Sequence[tuple[Any, ...]], label: str
+        ) -> Iterator[bytes]:
             run = pool.map if pool and len(jobs) > 2 else map
             return tracked(run(function, *zip(*jobs, strict=True)) if jobs else (), label, len(jobs))
 
@@ -119,7 +132,9 @@ class Edition:
                 yield document, images[Path(document.name).name]
             elif document.format != "pdf":
                 prefix = "data:image/svg+xml;base64," if document.format == "html" else ""
-                text = _SLOT.sub(lambda slot: prefix + base64.b64encode(images[slot[1]]).decode(), document.pages[0])  # noqa: B023
+                text = _SLOT.sub(
+                    lambda slot: prefix + base64.b64encode(images[slot[1]]).decode(), document.pages[0]
+                )
                 yield document, text.encode()
 
 
@@ -137,7 +152,11 @@ def data_uri(figure: Figure, style: Style = Style()) -> str:  # noqa: B008 - fro
 def _compiler(templates: Path | None) -> Any:
     import typst
 
-    script = next(f / "pdf.typ" for f in (templates, Path(__file__).with_name("templates")) if f and (f / "pdf.typ").exists())
+    script = next(
+        f / "pdf.typ"
+        for f in (templates, Path(__file__).with_name("templates"))
+        if f and (f / "pdf.typ").exists()
+    )
     return typst.Compiler(str(script))
 
 

@@ -18,7 +18,9 @@ _TEX = {
     "|": r"\textbar{}",
     "`": r"\textasciigrave{}",
 }
-_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030c\u0323", "`'^~=u.\"rvd", strict=True))
+_ACCENTS = dict(
+    zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030c\u0323", "`'^~=u.\"rvd", strict=True)
+)
 _SYMBOLS = {
     "−": "-", "≈": r"\approx", "≤": r"\le", "≥": r"\ge", "≠": r"\ne", "∞": r"\infty", "∑": r"\sum",
     "√": r"\surd", "⇒": r"\Rightarrow", "∈": r"\in", "⋅": r"\cdot", "′": "'", "✓": r"\checkmark",

@@ -1,8 +1,9 @@
 """Maths for the page: long chains broken into rows, users' LaTeX vetted, and MathML."""
 
 import re
-from functools import cache
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Any
 
 from r2sym.algebra.printers import Latex, Plain
 from r2sym.algebra.working import Line
@@ -28,13 +29,15 @@ _ENVIRONMENT = re.compile(r"\\begin\{(aligned|cases|[pb]matrix)\}(.*?)\\end\{\1\
 _FRACTION = re.compile(r"\\frac\{([^{}]*)\}\{([^{}]*)\}")
 
 
-class Row(NamedTuple):
+@dataclass
+class Row:
     left: str
     right: str  # starts with a relation, or with a sign if it continues the row above
     continues: bool = False
     mark: str = ""
 
 
+@lru_cache(4096)
 def _tex_width(tex: str) -> int:
     tex = re.sub(r"\\(?:left|right|text|mathrm|operatorname|bar|hat)(?![a-z])|\\,|[_^]", "", tex)
     tex = re.sub(r"\\(?!frac)[a-z]+", "xx", tex).replace("{,}", ",")
@@ -45,35 +48,37 @@ def _tex_width(tex: str) -> int:
 
 def rows_of(line: Line, printer: Plain) -> list[Row]:
     """One row for each link that does not fit beside the last; a long sum breaks before a sign."""
-    width = _tex_width if isinstance(printer, Latex) else len
-    first, *more = printer.terms(line.chain.first)
-    left = " ".join([first, *more])
-    rows = [Row(left, "")] if width(left) < ROW_WIDTH // 2 else [Row("", first)]
-    room = ROW_WIDTH - width(rows[0].left)
+    measure = _tex_width if isinstance(printer, Latex) else len
 
-    def extend(terms: list[str]) -> None:
-        for term in terms:
-            if width(rows[-1].right) + width(term) < room or width(rows[-1].right) < 5:
-                rows[-1] = rows[-1]._replace(right=f"{rows[-1].right} {term}")
+    def width(terms: list[str]) -> int:
+        return sum(map(measure, terms)) + len(terms)
+
+    head = printer.terms(line.chain.first)
+    left = " ".join(head) if width(head) <= ROW_WIDTH // 2 else ""
+    parts, marks = ([], line.marks) if left else ([head], ("", *line.marks))
+    for op, expr in line.chain.links:
+        first, *more = printer.terms(expr)
+        parts.append([f"{printer.relation(op)} {first}", *more])
+    room, remaining, used = ROW_WIDTH - width(head) * bool(left), sum(map(width, parts)), 0
+    rows: list[Row] = []
+    for index, terms in enumerate(parts):
+        # So that a result stays beside the last of its working, the rest of the chain joins a row where it fits.
+        joins = not line.marks and rows and not rows[-1].continues and used + remaining <= room
+        for place, term in enumerate(terms):
+            size = measure(term) + 1
+            if joins or (place and (used + size <= room or used < 6)):
+                rows[-1].right += f" {term}"
             else:
-                rows.append(Row("", term, continues=True))
-
-    extend([] if rows[0].left else more)
-    links = [(printer.relation(op), printer.terms(expr)) for op, expr in line.chain.links]
-    texts = [" ".join([relation, *terms]) for relation, terms in links]
-    for index, (relation, (first, *more)) in enumerate(links):
-        ending = " ".join([rows[-1].right, *texts[index:]])  # so a result stays beside the last of its working
-        if not line.marks and not rows[-1].continues and width(ending) <= room:
-            rows[-1] = rows[-1]._replace(right=ending.strip())
-            break
-        rows.append(Row("" if rows[-1].right else rows.pop().left, f"{relation} {first}"))
-        extend(more)
-        rows[-1] = rows[-1]._replace(mark=line.marks[index] if line.marks else "")
+                rows.append(Row("" if rows else left, term, place > 0))
+                used = 0
+            used, remaining = used + size, remaining - size
+        rows[-1].mark = marks[index] if line.marks else ""
+    rows = rows or [Row(left, "")]
     if re.fullmatch(r"(?:[^\W_]|[ /°€£¥]){1,24}", unit := line.unit):
         unit = unit if line.unit_power == 1 or re.fullmatch(r"[^\W\d]+|.", unit) else f"({unit})"
         tex = rf"\text{{ {unit}}}" + "^2" * (line.unit_power == 2)
         tail = tex if isinstance(printer, Latex) else f" {unit}" + "²" * (line.unit_power == 2)
-        rows[-1] = rows[-1]._replace(right=rows[-1].right + tail)
+        rows[-1].right += tail
     return rows
 
 
@@ -81,7 +86,10 @@ def aligned(rows: list[Row]) -> str:
     if len(rows) == 1 and not rows[0].mark:
         return f"{rows[0].left} {rows[0].right}".strip()
     lines = [
-        f"{row.left} &" + r"\quad " * row.continues + row.right + rf" && \text{{({row.mark})}}" * bool(row.mark)
+        f"{row.left} &"
+        + r"\quad " * row.continues
+        + row.right
+        + rf" && \text{{({row.mark})}}" * bool(row.mark)
         for row in rows
     ]
     return "\\begin{aligned}\n" + " \\\\\n".join(line.strip() for line in lines) + "\n\\end{aligned}"
@@ -105,9 +113,13 @@ def vetted(tex: str) -> str | None:
     from math_core import LatexError
 
     tex = " ".join(tex.split())
-    if len(tex) > MAX_USER_LENGTH or re.search("|".join([r"\^\^|[`\"]", f"(?:[^{{}}]*+{{){{{MAX_USER_BRACES}}}"]), tex):
+    if len(tex) > MAX_USER_LENGTH or re.search(
+        "|".join([r"\^\^|[`\"]", f"(?:[^{{}}]*+{{){{{MAX_USER_BRACES}}}"]), tex
+    ):
         return None
-    bare = _ENVIRONMENT.sub(lambda body: re.sub(r"\\.|&", lambda m: " " if m[0] in (r"\\", "&") else m[0], body[2]), tex)
+    bare = _ENVIRONMENT.sub(
+        lambda body: re.sub(r"\\.|&", lambda m: " " if m[0] in (r"\\", "&") else m[0], body[2]), tex
+    )
     tokens = re.findall(r"\\([A-Za-z]+|.?)|([%#$&])", bare)
     if not tex or any(special or command not in COMMANDS for command, special in tokens):
         return None

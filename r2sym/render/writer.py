@@ -3,8 +3,9 @@
 import re
 import textwrap
 import unicodedata
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 from traceback import extract_tb
 from typing import Any
@@ -22,6 +23,7 @@ from r2sym.worked.scenarios import SCENARIOS
 from r2sym.worked.solution import Figure
 from r2sym.worked.style import Style
 
+Macros = dict[str, Callable[..., str]]
 TEXT_WIDTH = 88
 NOTATIONS = {
     "SS_res": {},
@@ -39,13 +41,23 @@ def _columns(rows: Sequence[Sequence[str]]) -> list[str]:
 
     widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
     rows = [rows[0], ["-" * size for size in widths], *rows[1:]]
-    return ["  ".join(c + " " * (size - width(c)) for c, size in zip(row, widths, strict=True)).rstrip() for row in rows]
+    return [
+        "  ".join(c + " " * (size - width(c)) for c, size in zip(row, widths, strict=True)).rstrip()
+        for row in rows
+    ]
 
 
 def _wrap(text: str, indent: str = "", first: str | None = None) -> str:
-    options: dict[str, Any] = {"subsequent_indent": indent, "break_long_words": False, "break_on_hyphens": False}
+    options: dict[str, Any] = {
+        "subsequent_indent": indent,
+        "break_long_words": False,
+        "break_on_hyphens": False,
+    }
     lines = enumerate(text.split("\n"))
-    filled = (textwrap.fill(s, TEXT_WIDTH, initial_indent=indent if k or not first else first, **options) for k, s in lines)
+    filled = (
+        textwrap.fill(s, TEXT_WIDTH, initial_indent=indent if k or not first else first, **options)
+        for k, s in lines
+    )
     return "\n".join(filled).replace("\0", " ")
 
 
@@ -53,17 +65,23 @@ def _wrap(text: str, indent: str = "", first: str | None = None) -> str:
 def _environment(overrides: Path | None) -> jinja2.Environment:
     if overrides and not overrides.is_dir():
         raise InputError(f"{overrides}: no such folder of templates")
-    environment = SandboxedEnvironment(
+    environment = (SandboxedEnvironment if overrides else jinja2.Environment)(
         *("<%", "%>", "<<", ">>", "<#", "#>"),  # LaTeX needs the braces
-        loader=jinja2.FileSystemLoader([*filter(None, [overrides]), Path(__file__).with_name("templates")], "utf-8-sig"),
+        loader=jinja2.FileSystemLoader(
+            [*filter(None, [overrides]), Path(__file__).with_name("templates")], "utf-8-sig"
+        ),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
+        optimized=False,  # folding constants costs more than it saves in one run
     )
     environment.filters |= {"mathml": maths.mathml, "columns": _columns, "wrap": _wrap}
-    environment.filters |= {"declarations": escapes.tex_declarations, "sub": lambda text, old, new: re.sub(old, new, text)}
+    environment.filters |= {
+        "declarations": escapes.tex_declarations,
+        "sub": lambda text, old, new: re.sub(old, new, text),
+    }
     environment.globals |= {"say": say, "listed": listed, "scenarios": SCENARIOS}
     return environment
 
@@ -82,14 +100,27 @@ class Writer:
         self.environment, self.customised = _environment(templates), templates is not None
         renamed = NOTATIONS[style.notation] | ({"p": "k"} if style.features == "k" else {})
         self.printer = self.format.printer(renamed, style.decimal_comma)
-        self.macros: dict[str, Callable[..., str]] = {}
-        self._context = {"style": style, "f": self.macros, "literal": self.literal, "text": self.text}
-        self._context |= {"show": self.block, "figure": self.figure}
-        for file in self.format.macros:
-            self.macros |= self._guarded(lambda: self._macros_of(file))  # noqa: B023
+        self.inline_printer = replace(self.printer, inline=True)
+        self._piece = lru_cache(4096)(self._marked_up)  # a class set says the same things again and again
+        self._pages: dict[str, Macros] = {}
 
-    def _macros_of(self, file: str) -> dict[str, Callable[..., str]]:
-        module = self.environment.get_template(file).make_module(self._context)
+    @cached_property
+    def macros(self) -> Macros:
+        """The format's, which templates know as `f`."""
+        macros: Macros = {}
+        for file in self.format.macros:
+            macros |= self._guarded(partial(self._macros_of, file, macros))
+        return macros
+
+    def _macros_of(self, file: str, of_format: Macros) -> Macros:
+        context = {
+            "style": self.style,
+            "f": of_format,
+            "with_figures": self.locate is not None,
+            "figure": self.figure,
+        }
+        context |= {"literal": self.literal, "text": self.text, "texts": self.texts, "show": self.block}
+        module = self.environment.get_template(file).make_module(context)
         return {name: macro for name, macro in vars(module).items() if not name.startswith("_")}
 
     def _guarded(self, action: Callable[[], Any]) -> Any:
@@ -105,10 +136,10 @@ class Writer:
 
     def render(self, template: str, macro: str, *args: object) -> str:
         """Call one macro of a page template."""
-        key = f"{template}:{macro}"
-        if key not in self.macros:
-            self.macros[key] = self._guarded(lambda: self._macros_of(template)[macro])
-        return str(self._guarded(lambda: self.macros[key](*args))).replace("\0", " ").strip("\n") + "\n"
+        if template not in self._pages:
+            self._pages[template] = self._guarded(partial(self._macros_of, template, self.macros))
+        page = self._guarded(lambda: self._pages[template][macro](*args))
+        return str(page).replace("\0", " ").strip("\n") + "\n"
 
     def literal(self, text: object) -> str:
         return self.format.escape(escapes.clean(str(text)))
@@ -116,20 +147,27 @@ class Writer:
     def text(self, text: Text | Inline) -> str:
         return "".join(map(self._piece, text if isinstance(text, tuple) else (text,)))
 
-    def _piece(self, piece: Inline) -> str:
+    def texts(self, texts: Iterable[Text]) -> list[str]:
+        return list(map(self.text, texts))
+
+    def _marked_up(self, piece: Inline) -> str:
         if isinstance(piece, str):
             return self.literal(re.sub(r"\s+", " ", piece))
         if isinstance(piece, Prose):
             plain = _NO_MARKUP.fullmatch(piece.markdown)  # spares loading the parser
-            return self.literal(piece.markdown) if plain else prose.rendered(escapes.clean(piece.markdown), self, True)
-        return self.macros["inline"](self.printer(piece))
+            return (
+                self.literal(piece.markdown)
+                if plain
+                else prose.rendered(escapes.clean(piece.markdown), self, True)
+            )
+        return self.macros["inline"](self.inline_printer(piece))
 
     def block(self, block: Block) -> str:
         if isinstance(block, Line):
             rows = maths.rows_of(block, self.printer)
             return self.macros["display"](maths.aligned(rows) if isinstance(self.printer, Latex) else rows)
         if isinstance(block, Table):
-            header, *body = (list(map(self.text, row)) for row in (block.header, *block.rows))
+            header, *body = map(self.texts, (block.header, *block.rows))
             return self.macros["table"](header, body)
         match block:
             case (Prose(markdown, title=False),) if not _NO_MARKUP.fullmatch(markdown):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from math import lcm
 
 from r2sym.algebra.evaluate import calculate
@@ -82,9 +83,12 @@ def _then(chain: Chain, expr: Expr) -> Chain:
 
 
 def _is_ready(expr: Expr) -> bool:
-    return isinstance(expr, Number) or isinstance(expr, Apply) and expr.op == "neg" and isinstance(expr.args[0], Number)
+    return isinstance(expr, Number) or (
+        isinstance(expr, Apply) and expr.op == "neg" and isinstance(expr.args[0], Number)
+    )
 
 
+@lru_cache(4096)  # drawn problems share their small numbers
 def _simpler(expr: Expr) -> Expr | None:
     """Carry out the innermost operations, or None if that gives a number too long to read."""
     if _is_ready(expr) or not isinstance(expr, Apply):
@@ -148,7 +152,7 @@ def term_by_term(head: Chain, rows: Sequence[Known], digits: int) -> tuple[Chain
         if not all(simpler):
             return None
         terms = list(filter(None, simpler))
-    value = sum((value_of(summand, row) for row in rows), Fraction(0))
+    value = calculate(chain.last)
     return checked(ending(chain, value, digits), value, len(head.links)), value
 
 

@@ -59,7 +59,9 @@ class _Dice:
         allowed = range(max(ceil(span[0] * PLACES), least), min(floor(span[1] * PLACES), most) + 1)
         if not allowed:
             bounds = "below 0" if most < 0 else "between 0 and 1"
-            raise InputError(f"r2 must be {bounds} in cell {self.draw.cell}, and include a value with 3 decimals")
+            raise InputError(
+                f"r2 must be {bounds} in cell {self.draw.cell}, and include a value with 3 decimals"
+            )
         return allowed[-allowed[0] % step :: step] or allowed
 
     def size(self, low: int, high: int, least: int = 3) -> Numbers:
@@ -80,7 +82,9 @@ class _Dice:
         mean = self.pick(values[reach : len(values) - reach] or values)
         deviations = [self.pick(range(-reach, reach + 1)) for _ in range(n - 1)]
         deviations.insert(self.pick(range(n)), -sum(deviations))
-        if len(set(deviations)) < max(2, min(n - 1, reach)) or any(mean + d not in values for d in deviations):
+        if len(set(deviations)) < max(2, min(n - 1, reach)) or any(
+            mean + d not in values for d in deviations
+        ):
             raise _Rejected("values is too narrow for varied data with a whole mean")
         return mean, deviations
 
@@ -90,7 +94,10 @@ class _Dice:
         mean, deviations = self.centred(n, values)
         total = sum(d * d for d in deviations)
         step = Fraction(total, PLACES).numerator  # SS_res must be a multiple, for R² to end in time
-        sums = range(ceil(total * (PLACES - allowed[-1]) / (PLACES * step)), total * (PLACES - allowed[0]) // (PLACES * step) + 1)
+        sums = range(
+            ceil(total * (PLACES - allowed[-1]) / (PLACES * step)),
+            total * (PLACES - allowed[0]) // (PLACES * step) + 1,
+        )
         if sums:
             target = self.pick(sums) * step
             reach = isqrt(2 * target // n) + 1
@@ -134,20 +141,36 @@ class _Dice:
         if not gains:
             raise _Rejected("n is too large or r2 too high: a gain of 0.001 already pays the rent")
         after = before + self.pick(gains[: max(1, len(gains) * 2 // 3)])
-        return {"n": n, "models": [{"r2": Fraction(r2, PLACES), "p": p + k} for k, r2 in enumerate((before, after))]}
+        return {
+            "n": n,
+            "models": [{"r2": Fraction(r2, PLACES), "p": p + k} for k, r2 in enumerate((before, after))],
+        }
 
     def F(self) -> Numbers:
         spare = self.pick(range(1, 3 + self.attempt // 20))
         counts = _range(self.draw.p, 0, 0, "p", 0) if self.draw.p else None
-        n = self.pick(counts) + 1 + spare if counts and not self.draw.n else self.pick(_range(self.draw.n, 11, 61, "n", 3))
+        n = (
+            self.pick(counts) + 1 + spare
+            if counts and not self.draw.n
+            else self.pick(_range(self.draw.n, 11, 61, "n", 3))
+        )
         p = self.pick(counts) if counts and self.draw.n else n - 1 - spare
         if not 0 < STEEP_RENT * (n - p - 1) <= n - 1:
-            raise _Rejected(f"p must be below n - 1, yet close enough that the rent factor is at least {STEEP_RENT}")
-        return {"r2": Fraction(self.pick(self.thousandths(0.9, 0.99, 1, PLACES - 1, step=5)), PLACES), "n": n, "p": p}
+            raise _Rejected(
+                f"p must be below n - 1, yet close enough that the rent factor is at least {STEEP_RENT}"
+            )
+        return {
+            "r2": Fraction(self.pick(self.thousandths(0.9, 0.99, 1, PLACES - 1, step=5)), PLACES),
+            "n": n,
+            "p": p,
+        }
 
     def G(self) -> Numbers:
         unit, text = CONTEXTS[self.pick(range(len(CONTEXTS)))]
-        return self.scored(self.thousandths(0.6, 0.98, 1, PLACES - 1), self.values(20, 90)) | {"unit": unit, "text": text}
+        return self.scored(self.thousandths(0.6, 0.98, 1, PLACES - 1), self.values(20, 90)) | {
+            "unit": unit,
+            "text": text,
+        }
 
     def H(self) -> Numbers:
         low, high = self.draw.r2 or (Fraction(4, 100), Fraction(96, 100))
@@ -192,7 +215,7 @@ class _Dice:
     def roll(self) -> Numbers:
         method: Callable[[], Numbers] = getattr(self, self.draw.cell)
         misses: dict[str, None] = {}
-        for self.attempt in range(ATTEMPTS):  # noqa: B020
+        for self.attempt in range(ATTEMPTS):
             try:
                 return method()
             except _Rejected as rejection:
@@ -213,13 +236,19 @@ def variants(problem: Problem, seed: int, ordinal: int) -> Iterator[Problem]:
             if (key := repr(numbers := dice.roll())) not in seen:
                 break
         seen.add(key)
-        own = {key: getattr(problem, key) for key in ("title", "text", "unit", "digits") if getattr(problem, key) not in ("", None)}
+        own = {
+            key: getattr(problem, key)
+            for key in ("title", "text", "unit", "digits")
+            if getattr(problem, key) not in ("", None)
+        }
         if "text" in own or "unit" in own:
             numbers.pop("text", None)  # the stock story goes with the stock unit
         if "text" in own and "unit" not in own and "{{unit}}" not in problem.text:
             numbers |= {"unit": "units"} if "unit" in numbers else {}
         fields = numbers | own
-        drawn = Problem.model_validate(fields | {key: _filled(fields[key], fields) for key in ("title", "text") if key in fields})
+        drawn = Problem.model_validate(
+            fields | {key: _filled(fields[key], fields) for key in ("title", "text") if key in fields}
+        )
         yield drawn.model_copy(update={"expect": problem.expect})
 
 

@@ -31,49 +31,89 @@ def _axis(name: str, unit: str) -> str:
 
 
 def predictions(data: Data, column: int, mean: Fraction, cell: str, unit: str) -> Figure:
-    series = (_points(row[0] for row in data.kept), _points(row[column] for row in data.kept), _points([mean]))
+    series = (
+        _points(row[0] for row in data.kept),
+        _points(row[column] for row in data.kept),
+        _points([mean]),
+    )
     labels = (_axis(data.names[0], unit),)
     if cell == "A" or data.n > MAX_BARS:
-        where = "Every point is on it." if cell == "A" else "A point's height above or below it is its residual."
+        where = (
+            "Every point is on it." if cell == "A" else "A point's height above or below it is its residual."
+        )
         caption = say("On the diagonal, a prediction is exactly right. {more}", more=where + _sampled(data))
-        return Figure("diagonal", series, caption, f"Observed against predicted values, with a diagonal. {where}", labels)
+        return Figure(
+            "diagonal",
+            series,
+            caption,
+            f"Observed against predicted values, with a diagonal. {where}",
+            labels,
+        )
     if unit and cell == "B":
-        caption = "The predictions follow the observed values more closely than the flat line of the mean does."
-        return Figure("track", series, say(caption), "Observed values, predictions and the mean, point by point.", labels)
+        caption = (
+            "The predictions follow the observed values more closely than the flat line of the mean does."
+        )
+        return Figure(
+            "track",
+            series,
+            say(caption),
+            "Observed values, predictions and the mean, point by point.",
+            labels,
+        )
     comparison = {
         "B": "the model's squares add up to less",
         "C": "the two add up to the same",
         "D": "the model's squares add up to more",
         "Z": "there are no bars on the left, so there is nothing to compare with",
     }[cell]
-    caption = say("Squared and added, the left bars make $SS_tot$ and the right bars $SS_res$: {how}.", how=comparison)
+    caption = say(
+        "Squared and added, the left bars make $SS_tot$ and the right bars $SS_res$: {how}.", how=comparison
+    )
     alt = f"Two panels of bars, from each observed value to the mean and to its prediction; {comparison}."
     return Figure("gaps", series, caption, alt, labels)
 
 
 def shares(r2: Fraction) -> Figure:
     caption = say("The model's squared error as a share of the mean's. $R2$ is 1 minus this share.")
-    return Figure("shares", (_points([1 - r2]),), caption, "Two bars: the squared error of the mean and of the model.")
+    return Figure(
+        "shares", (_points([1 - r2]),), caption, "Two bars: the squared error of the mean and of the model."
+    )
 
 
 def rent(known: Known) -> Figure:
     most = int(known[q.n]) - 2
-    counts = sorted({*range(0, most, most // CURVE_POINTS + 1), *range(max(0, most - 8), most + 1), int(known[q.p])})
+    counts = sorted(
+        {*range(0, most, most // CURVE_POINTS + 1), *range(max(0, most - 8), most + 1), int(known[q.p])}
+    )
 
     def adjusted(p: int) -> Fraction:
         values = {**known, q.p: Fraction(p)}
-        return value_of(q.R2_adj.definition or q.R2_adj, {**values, q.rent: value_of(q.rent.definition or q.rent, values)})
+        return value_of(
+            q.R2_adj.definition or q.R2_adj, {**values, q.rent: value_of(q.rent.definition or q.rent, values)}
+        )
 
-    series = (_points(counts), _points(map(adjusted, counts)), _points(known[name] for name in (q.p, q.R2_adj, q.R2)))
-    effect = "it falls ever faster as $p$ nears $n - 1$" if known[q.R2] < 1 else "a perfect fit has nothing to charge"
+    series = (
+        _points(counts),
+        _points(map(adjusted, counts)),
+        _points(known[name] for name in (q.p, q.R2_adj, q.R2)),
+    )
+    effect = (
+        "it falls ever faster as $p$ nears $n - 1$"
+        if known[q.R2] < 1
+        else "a perfect fit has nothing to charge"
+    )
     caption = say("$R2_adj$ against $p$, with $n$ and $R2$ held fixed: " + effect + ".")
-    return Figure("rent", series, caption, "Adjusted R² against the number of features, with this model marked.")
+    return Figure(
+        "rent", series, caption, "Adjusted R² against the number of features, with this model marked."
+    )
 
 
 def scores(models: list[tuple[str, Fraction, Fraction]]) -> Figure:
     labels, plain, adjusted = zip(*models, strict=True)
     caption = say("The drop from $R2$ to $R2_adj$ is the rent that each model pays for its features.")
-    return Figure("scores", (_points(plain), _points(adjusted)), caption, "R² and adjusted R² for each model.", labels)
+    return Figure(
+        "scores", (_points(plain), _points(adjusted)), caption, "R² and adjusted R² for each model.", labels
+    )
 
 
 def cloud(r: Fraction) -> Figure:
@@ -85,8 +125,12 @@ def cloud(r: Fraction) -> Figure:
     scale = sqrt((1 - r * r) * fmean(a * a for a in x) / fmean(b * b for b in noise))
     y = [float(r) * a + scale * b for a, b in zip(x, noise, strict=True)]
     series = (tuple(round(v, 6) for v in x), tuple(round(v, 6) for v in y), (float(r),))
-    caption = say("Made-up points with this $r$, and their mirror image. The slopes differ in sign, but $r^2$ is the same.")
-    return Figure("cloud", series, caption, "Two scatter plots with fitted lines, mirror images of each other.")
+    caption = say(
+        "Made-up points with this $r$, and their mirror image. The slopes differ in sign, but $r^2$ is the same."
+    )
+    return Figure(
+        "cloud", series, caption, "Two scatter plots with fitted lines, mirror images of each other."
+    )
 
 
 def fit(data: Data, fitted: Fit, unit: str) -> Figure:
@@ -102,5 +146,9 @@ def fit(data: Data, fitted: Fit, unit: str) -> Figure:
         grid = [low + (high - low) * Fraction(k, steps) for k in range(steps + 1)]
         series += [_points(x), _points(grid), _points(fitted.predict((v,) * len(data.names)) for v in grid)]
         labels, left = [*labels, data.names[min(columns)]], "The data with its least-squares fit"
-    caption = say("{left}, and the residuals. A pattern in them is something that the fit misses.{more}", left=left, more=_sampled(data))
+    caption = say(
+        "{left}, and the residuals. A pattern in them is something that the fit misses.{more}",
+        left=left,
+        more=_sampled(data),
+    )
     return Figure("fit", tuple(series), caption, f"{left}, beside a plot of the residuals.", tuple(labels))

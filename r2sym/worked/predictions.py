@@ -36,11 +36,15 @@ def from_predictions(working: Working, data: Data, column: int, p: int | None) -
     opening = "A model makes these predictions $yhat$ of the observed values $y$."
     question: list[Block] = [say(opening), *shown_data(data, {0: q.y, column: q.yhat}, working.unit)]
     question += [say("The model has {p}.", p=features(p))] if p is not None else []
-    forecast = "Before you calculate: will the predictions do better than always guessing the mean, and by how much?"
+    forecast = (
+        "Before you calculate: will the predictions do better than always guessing the mean, and by how much?"
+    )
     asked = [q.ybar, q.SS_tot, q.SS_res, q.R2, q.R2_adj]
     solution = working.solution("Judging a set of predictions", question, forecast, asked, check)
     solution.totals = totals
-    solution.figures = [figures.predictions(data, column, working.known[q.ybar], solution.cell, working.unit)]
+    solution.make_figure = lambda: figures.predictions(
+        data, column, working.known[q.ybar], solution.cell, working.unit
+    )
     return solution
 
 
@@ -64,7 +68,9 @@ def _against_correlation(working: Working, data: Data, column: int) -> list[Bloc
     if squared == r2:
         return []
     places = range(working.digits, MAX_SHOWN_PLACES)
-    near = rounded(squared, next((k for k in places if rounded(squared, k) != rounded(r2, k)), MAX_SHOWN_PLACES))
+    near = rounded(
+        squared, next((k for k in places if rounded(squared, k) != rounded(r2, k)), MAX_SHOWN_PLACES)
+    )
     link = ("=", stated(q.r, squared, MAX_SHOWN_PLACES).last) if near.value == squared else ("≈", near)
     chain = checked(Chain(call("^", call("corr", q.y, q.yhat), q.formula("2")), (link,)), squared)
     template = (

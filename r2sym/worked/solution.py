@@ -1,7 +1,9 @@
 """A worked solution as data. Every format prints these same fields."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 
 from r2sym.algebra.tree import Chain, Name, Number
 from r2sym.algebra.working import Block, Step, Text, say
@@ -60,10 +62,14 @@ class Solution:
     meaning: Text = ()
     cell: str = ""  # A, B, C, D or Z
     themes: str = ""  # any of E, F, G and H
-    figures: list[Figure] = field(default_factory=list)
+    make_figure: Callable[[], Figure | None] = lambda: None  # put off, since most output shows none
     totals: list[Block] = field(default_factory=list)  # for a sheet that cannot list every row
     models: list["Solution"] = field(default_factory=list)
     extra: dict[str, object] = field(default_factory=dict)
+
+    @cached_property
+    def figure(self) -> Figure | None:
+        return self.make_figure()
 
     @property
     def asked(self) -> list[Name]:
@@ -73,7 +79,13 @@ class Solution:
     def wrong_answers(self) -> list[Text]:
         template = "{value} for {name}{model}: {reveals}."
         return [
-            say(template, value=m.value, name=a.quantity, model=a.model and f" of {a.model}", reveals=m.reveals)
+            say(
+                template,
+                value=m.value,
+                name=a.quantity,
+                model=a.model and f" of {a.model}",
+                reveals=m.reveals,
+            )
             for a in self.answers
             for m in a.mistakes
         ]
@@ -84,5 +96,7 @@ class Solution:
         results: dict[str, object] = {k: int(self.values[k]) if k in self.values else None for k in "np"}
         results |= {"cell": self.cell or None, **{key.lower(): self.values.get(key) for key in keys}}
         results |= self.extra
-        results["undefined"] = {name.lower(): why for name, why in self.undefined.items() if name.lower() in results}
+        results["undefined"] = {
+            name.lower(): why for name, why in self.undefined.items() if name.lower() in results
+        }
         return results | ({"models": [model.exact() for model in self.models]} if self.models else {})

@@ -40,11 +40,18 @@ class Sheet:
     @property
     def cards(self) -> list["SelfTest"]:
         cards = self.worksheet.self_test
-        return [SelfTest((Prose(c.question, title=True),), (Prose(c.answer, title=True),), c.derivation) for c in cards]
+        return [
+            SelfTest((Prose(c.question, title=True),), (Prose(c.answer, title=True),), c.derivation)
+            for c in cards
+        ]
 
     @property
     def matrix(self) -> Table | None:
-        return scenario_matrix([s.cell + s.themes for s in self.solutions]) if self.worksheet.scenario_matrix else None
+        return (
+            scenario_matrix([s.cell + s.themes for s in self.solutions])
+            if self.worksheet.scenario_matrix
+            else None
+        )
 
 
 class SelfTest(NamedTuple):
@@ -76,7 +83,9 @@ def _parsed(table: dict[str, object], overrides: dict[str, object], folder: Path
         raise InputError(*faults) from None
 
 
-def _versions(problem: Problem, seed: int, ordinal: int, digits: int, folder: Path) -> Iterator[tuple[Problem, Solution]]:
+def _versions(
+    problem: Problem, seed: int, ordinal: int, digits: int, folder: Path
+) -> Iterator[tuple[Problem, Solution]]:
     if not problem.draw:
         fixed = problem, solve(problem, digits, folder)
         while True:
@@ -89,7 +98,9 @@ def _versions(problem: Problem, seed: int, ordinal: int, digits: int, folder: Pa
             yield drawn, solution
 
 
-def class_set(table: dict[str, object], path: Path, overrides: dict[str, object], variants: int | None, seed: int) -> ClassSet:
+def class_set(
+    table: dict[str, object], path: Path, overrides: dict[str, object], variants: int | None, seed: int
+) -> ClassSet:
     if variants is not None and not 1 <= variants <= MAX_VARIANTS:
         raise InputError(f"--variants must be from 1 to {MAX_VARIANTS:,}")
     with at(path):
@@ -109,8 +120,12 @@ def class_set(table: dict[str, object], path: Path, overrides: dict[str, object]
         for number, row in enumerate(rows if draws else (), 1):
             numbers = repr([drawn for (drawn, _), problem in zip(row, problems, strict=True) if problem.draw])
             if (first := seen.setdefault(numbers, number)) != number:
-                raise InputError(f"variant {number} would repeat variant {first}; widen n, values or r2, or add a drawn problem")
-    failures = (f"{path}: problem {k}: {why}" for row in rows for k, pair in enumerate(row, 1) for why in unmet(*pair))
+                raise InputError(
+                    f"variant {number} would repeat variant {first}; widen n, values or r2, or add a drawn problem"
+                )
+    failures = (
+        f"{path}: problem {k}: {why}" for row in rows for k, pair in enumerate(row, 1) for why in unmet(*pair)
+    )
     sheets = [
         Sheet(worksheet, [solution for _, solution in row], number if variants or draws else None, seed)
         for number, row in enumerate(rows, 1)

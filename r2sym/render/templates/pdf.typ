@@ -17,7 +17,7 @@
     if sign in "\u{2061}\u{2062}\u{2063}" { return [] }
     return if sign == "," and node.attrs.at("rspace", default: "") == "0" { math.class("normal", ",") } else { glyph(sign) }
   }
-  if tag == "mspace" { return h(float(node.attrs.at("width", default: "0").trim("em")) * 1em) }
+  if tag == "mspace" { return h(float(node.attrs.at("width", default: "0").trim("em")) * 1em) + [#sym.zws] }
   let nodes = elements(node)
   if tag == "mtable" {
     let rows = nodes.map(row => elements(row).map(maths))
@@ -51,7 +51,8 @@
 
 #let markup(node) = {
   if type(node) == str {
-    return node.replace("\n", " ").replace(regex("\S{40}"), run => run.text.clusters().join("\u{200b}"))
+    let text = node.replace("\n", " ").replace(regex("\S{40}"), run => run.text.clusters().join("\u{200b}"))
+    return text.split("≈").map(part => [#part]).join($approx$)
   }
   let (tag, class) = (node.tag, node.attrs.at("class", default: ""))
   if tag == "math" { return math.equation(block: "display" in node.attrs, maths(node)) }
@@ -72,7 +73,7 @@
   if class == "label" { block(sticky: true, above: 1.3em, strong(body))
   } else if class == "name" { block(above: 2em)[#body #box(width: 55%, line(length: 100%, stroke: 0.5pt))]
   } else if class == "display" { align(center, fit(body))
-  } else if class == "table" { fit(body)
+  } else if class == "table" { block(breakable: elements(elements(node).first()).len() > 16, fit(body))
   } else if tag == "p" { if words(node).ends-with(":") { block(sticky: true, body) } else { parbreak() + body + parbreak() }
   } else if tag in ("h1", "h2") { heading(level: int(tag.last()), body)
   } else if tag == "section" { v(0.8em) + layout(room => block(breakable: measure(body, width: room.width).height > room.height, body))
