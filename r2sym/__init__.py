@@ -51,11 +51,7 @@ def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'r2sym' has no attribute {name!r}")
     home = next((module for module, names in _HOMES.items() if name in names), None)
-    return (
-        getattr(import_module(f"r2sym.{home}"), name)
-        if home
-        else import_module("r2sym.api.symbols").symbol(name)
-    )
+    return getattr(import_module(f"r2sym.{home}"), name) if home else import_module("r2sym.api.symbols").symbol(name)
 
 
 def __dir__() -> list[str]:

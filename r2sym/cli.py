@@ -119,18 +119,13 @@ def solve(
     from r2sym.api.solutions import solved
 
     filed = data is not None
-    options: dict[str, Any] = {
-        "data": data,
-        "degree": degree,
-        "no_intercept": no_intercept or None,
-        "digits": digits,
-    }
+    options: dict[str, Any] = {"data": data, "degree": degree, "no_intercept": no_intercept or None, "digits": digits}
     options |= {"r2": r2, "ss_res": ss_res, "ss_tot": ss_tot, "r": r, "n": n, "p": p}
     options |= {"unit": unit, "sheet": sheet, "decimal": decimal}
     options |= {key: _values(text, filed) for key, text in (("y", y), ("yhat", yhat)) if text is not None}
     options |= {
-        "x": x and [_values(text, filed) for text in x],
-        "models": model and [_model(m, filed) for m in model],
+        "x": [_values(text, filed) for text in x] if x else None,
+        "models": [_model(m, filed) for m in model] if model else None,
     }
     solution = solved(options, lambda key: "--" + {"models": "model"}.get(key, key).replace("_", "-"))
     print(solution.json() if format == "json" else solution.render(format))
@@ -179,12 +174,7 @@ def key(
 
     style: dict[str, Any] = {"digits": digits, "decimal_comma": decimal_comma or None, "notation": notation}
     style |= {"features": features, "paper": paper, "dialect": dialect}
-    options: dict[str, Any] = {
-        "variants": variants,
-        "seed": seed,
-        "figures": not no_figures,
-        "templates": templates,
-    }
+    options: dict[str, Any] = {"variants": variants, "seed": seed, "figures": not no_figures, "templates": templates}
     options |= {name: value for name, value in style.items() if value is not None}
     result = key(*files, out=out, formats=format or ("md", "tex"), check=check, parallel=True, **options)
     for message in (*result.failures, *result.notices):

@@ -39,7 +39,8 @@ def at(place: object) -> Iterator[None]:
 
 def each(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """Map over all the items before failing, so that every fault is reported at once."""
-    results, faults = [], []
+    results: list[Result] = []
+    faults: list[str] = []
     for item in items:
         try:
             results.append(function(item))

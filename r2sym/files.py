@@ -62,9 +62,7 @@ def parse_toml(text: str) -> dict[str, Any]:
             r"=\s*-?\d+,\d": "use a decimal point, not a comma",
             r"=\s*-?(\.\d|\d+/\d)": 'write a number as 0.5 or "1/2"',
         }
-        hint = next(
-            (f"; {advice}" for pattern, advice in hints.items() if re.search(pattern, line[:500])), ""
-        )
+        hint = next((f"; {advice}" for pattern, advice in hints.items() if re.search(pattern, line[:500])), "")
         raise InputError(f"not valid TOML: {error}{hint}") from None
     except (RecursionError, ValueError, ArithmeticError):
         raise InputError("not valid TOML: a value is too long or too deeply nested") from None
@@ -77,9 +75,7 @@ def validated(schema: type[Schema], data: Mapping[str, Any], spell: Callable[[st
     try:
         return schema.model_validate(data)
     except ValidationError as error:
-        raise InputError(
-            *(line for fault in error.errors() for line in _describe(schema, fault, spell))
-        ) from None
+        raise InputError(*(line for fault in error.errors() for line in _describe(schema, fault, spell))) from None
 
 
 def _describe(schema: type["BaseModel"], fault: Mapping[str, Any], spell: Callable[[str], str]) -> list[str]:
@@ -109,7 +105,5 @@ def _describe(schema: type["BaseModel"], fault: Mapping[str, Any], spell: Callab
 def _keys(schema: Any, location: tuple[str | int, ...]) -> list[str]:
     for part in (part for part in location if isinstance(part, str)):
         annotation = schema.model_fields[part].annotation
-        schema = next(
-            t for t in (annotation, *getattr(annotation, "__args__", ())) if hasattr(t, "model_fields")
-        )
+        schema = next(t for t in (annotation, *getattr(annotation, "__args__", ())) if hasattr(t, "model_fields"))
     return list(schema.model_fields)

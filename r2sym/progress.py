@@ -9,9 +9,7 @@ Item = TypeVar("Item")
 QUIET_SECONDS = 0.7
 
 
-def tracked(
-    items: Iterable[Item], label: str, total: int, position: Callable[[], int] | None = None
-) -> Iterator[Item]:
+def tracked(items: Iterable[Item], label: str, total: int, position: Callable[[], int] | None = None) -> Iterator[Item]:
     """Yield the items. `position` says how much of `total` is done, if that is not their count."""
     start, remaining = time.monotonic(), enumerate(items, 1)
     for _, item in remaining:

@@ -15,9 +15,7 @@ if TYPE_CHECKING:
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("r2sym_notes", "files, folders or globs of notes whose maths r2sym checks", type="args")
-    parser.addini(
-        "r2sym_strict", "fail on a step of a note that is not confirmed", type="bool", default=False
-    )
+    parser.addini("r2sym_strict", "fail on a step of a note that is not confirmed", type="bool", default=False)
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
@@ -40,8 +38,7 @@ def _named(config: pytest.Config, patterns: list[str]) -> set[Path]:
     if _NAMED not in config.stash:
         root = config.rootpath
         found = {
-            pattern: [root / pattern] if (root / pattern).exists() else list(root.glob(pattern))
-            for pattern in patterns
+            pattern: [root / pattern] if (root / pattern).exists() else list(root.glob(pattern)) for pattern in patterns
         }
         if missing := [pattern for pattern, paths in found.items() if not paths]:
             raise pytest.UsageError(f"r2sym_notes: nothing matches {', '.join(missing)}")
@@ -72,8 +69,7 @@ class Check(pytest.Item):
             raise pytest.fail.Exception(str(error), pytrace=False) from None
         if finding.status(self.config.getini("r2sym_strict")):
             pytest.fail(
-                f"{self.path.name}:{finding.line}: {headline(finding)}\n\n{details(finding)}".strip(),
-                pytrace=False,
+                f"{self.path.name}:{finding.line}: {headline(finding)}\n\n{details(finding)}".strip(), pytrace=False
             )
 
     def reportinfo(self) -> tuple[Path, int, str]:

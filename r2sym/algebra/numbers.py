@@ -75,7 +75,7 @@ def magnitude(value: Fraction) -> int:
         return 0
     top, bottom = abs(value.numerator), value.denominator
     guess = Decimal(top).adjusted() - Decimal(bottom).adjusted()
-    return guess - (top * 10 ** max(-guess, 0) < bottom * 10 ** max(guess, 0))
+    return guess - bool(top * 10 ** max(-guess, 0) < bottom * 10 ** max(guess, 0))
 
 
 def round_to(value: Fraction, places: int) -> Number:
@@ -84,9 +84,7 @@ def round_to(value: Fraction, places: int) -> Number:
     digits = _digits((2 * top + bottom) // (2 * bottom))
     result = Decimal(f"{'-' if value.numerator < 0 and digits != '0' else ''}{digits}e{-places}")
     far = places < 0 or (result and result.adjusted() < -9)
-    return Number(
-        Fraction(*result.as_integer_ratio()), format(result, "e" if far else "f").replace("e+", "e")
-    )
+    return Number(Fraction(*result.as_integer_ratio()), format(result, "e" if far else "f").replace("e+", "e"))
 
 
 def places_of(number: Number) -> int:

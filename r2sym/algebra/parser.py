@@ -128,7 +128,7 @@ def parse_chain(text: str, notation: Notation) -> Chain:
     """One expression, or several joined by relations."""
     scanner = Scanner(text, notation)
     try:
-        raw: Any = _parser().parse(scanner)  # type: ignore[arg-type]
+        raw: Any = _parser().parse(scanner)
         return Chain(_finish(raw.first), tuple((op, _finish(expr)) for op, expr in raw.links))
     except lark.UnexpectedToken as error:
         if error.token.type == "$END":

@@ -111,9 +111,7 @@ def _is_fraction(expr: Expr) -> bool:
 
 def _ends_in_sum(expr: Expr) -> bool:
     """Whether a factor written after `expr` would fall under one of its sums."""
-    return is_op(expr, "sum", "limit") or (
-        isinstance(expr, Apply) and expr.op == "*" and _ends_in_sum(expr.args[1])
-    )
+    return is_op(expr, "sum", "limit") or (isinstance(expr, Apply) and expr.op == "*" and _ends_in_sum(expr.args[1]))
 
 
 class Unicode(Plain):
@@ -140,11 +138,7 @@ class Unicode(Plain):
 
     def raised(self, base: str, exponent: Expr) -> str:
         text = self(exponent)
-        return (
-            base + text.translate(self._raised)
-            if text.lstrip("−").isdigit()
-            else super().raised(base, exponent)
-        )
+        return base + text.translate(self._raised) if text.lstrip("−").isdigit() else super().raised(base, exponent)
 
     def function(self, expr: Apply, indexed: bool) -> Printed:
         first = expr.args[0]
@@ -171,9 +165,7 @@ class Latex(Plain):
     def number(self, text: str) -> Printed:
         text = text.replace(".", "{,}" if self.decimal_comma else ".")
         if "/" in text:
-            return (
-                (text, PRODUCT) if self.inline else (r"\frac{{{}}}{{{}}}".format(*text.split("/")), FRACTION)
-            )
+            return (text, PRODUCT) if self.inline else (r"\frac{{{}}}{{{}}}".format(*text.split("/")), FRACTION)
         digits, _, exponent = text.partition("e")
         if exponent:
             return rf"{digits} \times 10^{{{exponent.lstrip('+')}}}", PRODUCT
@@ -190,9 +182,7 @@ class Latex(Plain):
     def times(self, left: Expr, right: Expr, indexed: bool) -> Printed:
         first = self.operand(left, PRODUCT, indexed)
         second = self.operand(right, BIG if is_op(right, "sum") else PRODUCT, indexed)
-        numbers_meet = (
-            second[0].isdigit() or second.startswith(r"\frac") or (is_numeric(left) and is_numeric(right))
-        )
+        numbers_meet = second[0].isdigit() or second.startswith(r"\frac") or (is_numeric(left) and is_numeric(right))
         joint = r" \cdot " if numbers_meet else "" if second.startswith(("(", r"\left")) else r"\,"
         return first + joint + second, BIG if _ends_in_sum(right) else PRODUCT
 

@@ -103,13 +103,7 @@ def _free(name: str, kind: Shape, words: str, tex: str = "", unicode: str = "") 
 
 
 def _define(
-    name: str,
-    text: str,
-    words: str,
-    tex: str = "",
-    unicode: str = "",
-    where: str = "",
-    kind: Shape | None = None,
+    name: str, text: str, words: str, tex: str = "", unicode: str = "", where: str = "", kind: Shape | None = None
 ) -> Name:
     body, domain = read_expression(text), (read_relation(where),) if where else ()
     _known[name] = Name(name, kind or shape(body), body, domain, tex, unicode, words)
@@ -146,9 +140,7 @@ r = _define("r", "Sxy/sqrt(Sxx*Syy)", "the correlation of x and y")
 b1 = _define("b1", "Sxy/Sxx", "the least-squares slope", "b_1", "b₁")
 b0 = _define("b0", "ybar - b1*xbar", "the least-squares intercept", "b_0", "b₀")
 
-R2_uncentered = _define(
-    "R2_uncentered", "1 - SS_res/sum(y^2)", "R² about zero", r"R^2_{\text{unc}}", "R²_unc"
-)
+R2_uncentered = _define("R2_uncentered", "1 - SS_res/sum(y^2)", "R² about zero", r"R^2_{\text{unc}}", "R²_unc")
 R2_adj_uncentered = _define(
     "R2_adj_uncentered",
     "1 - (1 - R2_uncentered)*(n/(n - p))",
@@ -158,12 +150,7 @@ R2_adj_uncentered = _define(
     where="n - p > 0",
 )
 F_uncentered = _define(
-    "F_uncentered",
-    "(sum(yhat^2)/p)/(SS_res/(n - p))",
-    "F about zero",
-    r"F_{\text{unc}}",
-    "F_unc",
-    "n - p > 0",
+    "F_uncentered", "(sum(yhat^2)/p)/(SS_res/(n - p))", "F about zero", r"F_{\text{unc}}", "F_unc", "n - p > 0"
 )
 _define("s_x", "sqrt(var(x))", "the standard deviation of x", "s_x")
 _define("s_y", "sqrt(var(y))", "the standard deviation of y", "s_y")

@@ -18,9 +18,7 @@ RELATIONS = {
     ">": r">|\\gt",
 }
 _SIGN = "(?:" + "|".join(RELATIONS.values()) + r")(?:(?<![a-z])|(?![A-Za-z]))"
-RELATION = (
-    rf"\\(?:over|under)set\s*{GROUP}\s*\{{\s*{_SIGN}\s*\}}|\\stackrel\s*{GROUP}\s*\{{?\s*{_SIGN}\}}?|{_SIGN}"
-)
+RELATION = rf"\\(?:over|under)set\s*{GROUP}\s*\{{\s*{_SIGN}\s*\}}|\\stackrel\s*{GROUP}\s*\{{?\s*{_SIGN}\}}?|{_SIGN}"
 
 _UNICODE = {
     "−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*", "∗": "*", "÷": "/", "√": r"\sqrt ", "Σ": r"\sum ",

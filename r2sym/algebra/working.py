@@ -68,9 +68,7 @@ def listed(items: Iterable[Inline | Text], last: str = " and ", joint: str = ", 
     """A, B and C."""
     parts = [item if isinstance(item, tuple) else (item,) for item in items]
     joints = [*[joint] * (len(parts) - 2), last] if len(parts) > 1 else []
-    return tuple(
-        piece for part, after in zip(parts, [*joints, ""], strict=False) for piece in (*part, after) if piece
-    )
+    return tuple(piece for part, after in zip(parts, [*joints, ""], strict=False) for piece in (*part, after) if piece)
 
 
 def line_of(relation: Relation) -> Line:

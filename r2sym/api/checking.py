@@ -22,16 +22,10 @@ def is_claims_file(path: Path) -> bool:
 
 def _files_in(folder: Path) -> Iterator[Path]:
     for root, folders, files in os.walk(folder):
-        folders[:] = sorted(
-            name for name in folders if not name.startswith(".") and name not in SKIPPED_FOLDERS
-        )
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in SKIPPED_FOLDERS)
         for path in (Path(root, name) for name in sorted(files) if not name.startswith(".")):
             toml = path.suffix.lower() == ".toml" and path.is_file()
-            if (
-                path.suffix.lower() in SUFFIXES
-                or is_claims_file(path)
-                or (toml and b"[[claim]]" in path.read_bytes())
-            ):
+            if path.suffix.lower() in SUFFIXES or is_claims_file(path) or (toml and b"[[claim]]" in path.read_bytes()):
                 yield path
 
 
@@ -61,13 +55,9 @@ def verify(*paths: str | PathLike[str], model: Model | None = None) -> list[Find
 
     def check(path: Path) -> list[Finding]:
         files = list(_files_in(path)) if path.is_dir() else [path]
-        findings = [
-            finding for found in each(lambda file: check_file(file, model), files) for finding in found
-        ]
+        findings = [finding for found in each(lambda file: check_file(file, model), files) for finding in found]
         if not findings and (path.is_dir() or path.suffix == ".toml"):
-            raise InputError(
-                f"{path}: there is nothing to check here: no claims, and no formula with a relation in it"
-            )
+            raise InputError(f"{path}: there is nothing to check here: no claims, and no formula with a relation in it")
         return findings
 
     return [finding for found in each(check, dict.fromkeys(map(Path, paths))) for finding in found]
@@ -77,15 +67,9 @@ def headline(finding: Finding) -> str:
     """One line, without the place."""
     statement = " ".join(finding.statement.split())
     statement = statement if len(statement) <= 160 else f"{statement[:75]} ... {statement[-75:]}"
-    name = "".join(
-        f"{part}: " for part in (finding.name, f"step {finding.step}" * bool(finding.step)) if part
-    )
-    unexpected = f", but expected to be {finding.expect}" * (
-        finding.expect == "refuted" and finding.status() > 0
-    )
-    return f"{name}{finding.verdict}{unexpected}: {statement}" + f": {finding.message}" * bool(
-        finding.message
-    )
+    name = "".join(f"{part}: " for part in (finding.name, f"step {finding.step}" * bool(finding.step)) if part)
+    unexpected = f", but expected to be {finding.expect}" * (finding.expect == "refuted" and finding.status() > 0)
+    return f"{name}{finding.verdict}{unexpected}: {statement}" + f": {finding.message}" * bool(finding.message)
 
 
 def details(finding: Finding) -> str:

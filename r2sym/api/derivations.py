@@ -68,9 +68,7 @@ class Derivation(Shown):
     def _with(self, moves: tuple[Move, ...]) -> None:
         chain = numbered(moves)[0][-1].chain
         if not (op := _combined([op for op, _ in chain.links])):
-            raise InputError(
-                "the inequalities point both ways, so the chain would say nothing about its ends"
-            )
+            raise InputError("the inequalities point both ways, so the chain would say nothing about its ends")
         claim = replace(self._entry.claim, statement=Relation(chain.first, op, chain.last))
         self._entry = replace(
             self._entry, moves=moves, claim=claim, expect="proved", title="", text="", name="my-derivation"
@@ -89,9 +87,7 @@ class Derivation(Shown):
         else:
             move = Move(Chain(moves[-1].chain.last, (("=", as_tree(line)),)), True, why)
         for relation in move.chain.pairs():
-            if not (
-                proof := CheckedLine(self._entry.check(relation), say("Accepted."), say("Not accepted."))
-            ):
+            if not (proof := CheckedLine(self._entry.check(relation), say("Accepted."), say("Not accepted."))):
                 return proof
         self._with((*moves, move))
         return proof
@@ -112,9 +108,7 @@ class Derivation(Shown):
         if not isinstance(number, int) or not 1 <= number <= len(lines):
             raise InputError(f"the lines are numbered from 1 to {len(lines)}")
         move = lines[number - 1]
-        ends = Relation(
-            move.chain.first, _combined([op for op, _ in move.chain.links]) or "=", move.chain.last
-        )
+        ends = Relation(move.chain.first, _combined([op for op, _ in move.chain.links]) or "=", move.chain.last)
         return CheckedLine(self._entry.check(ends), (Prose(move.why),) if move.why else ())
 
     def __len__(self) -> int:
@@ -164,22 +158,13 @@ def _as_toml(entry: Entry) -> str:
     for move in entry.moves:
         links = "".join(f" {op} {plain(expr)}" for op, expr in move.chain.links)
         line = links.lstrip() if move.continues else plain(move.chain.first) + links
-        rows.append(
-            f"  {{ line = {text(line)}" + f", why = {text(clean(move.why))}" * bool(move.why) + " },\n"
-        )
+        rows.append(f"  {{ line = {text(line)}" + f", why = {text(clean(move.why))}" * bool(move.why) + " },\n")
     used = variables(*claim.relations, *(relation for move in entry.moves for relation in move.chain.pairs()))
     own = {
-        kind: [
-            v.name for v in used if v.name not in (*q.QUANTITIES, "oo", "left", "right") and v.shape == kind
-        ]
+        kind: [v.name for v in used if v.name not in (*q.QUANTITIES, "oo", "left", "right") and v.shape == kind]
         for kind in ("vector", "scalar")
     }
-    fields = {
-        "name": entry.name,
-        "title": entry.title,
-        "statement": plain(claim.statement),
-        "model": claim.model,
-    }
+    fields = {"name": entry.name, "title": entry.title, "statement": plain(claim.statement), "model": claim.model}
     fields |= {"given": list(map(plain, claim.givens)), "expect": entry.expect}  # type: ignore[dict-item]
     head = "".join(f"{kind}s = {text(declared)}\n" for kind, declared in own.items() if declared)
     body = "".join(f"{key} = {text(value)}\n" for key, value in fields.items() if value)

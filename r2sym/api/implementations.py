@@ -72,9 +72,7 @@ class Verification(Shown):
 def _matched(function: Callable[..., Any], names: dict[str, str]) -> dict[inspect.Parameter, Name]:
     matched = {}
     for parameter in inspect.signature(function).parameters.values():
-        name = str(
-            names.get(parameter.name) or PARAMETERS.get(parameter.name.casefold().replace("_", ""), "")
-        )
+        name = str(names.get(parameter.name) or PARAMETERS.get(parameter.name.casefold().replace("_", ""), ""))
         if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
             continue
         if name in q.QUANTITIES:
@@ -99,12 +97,8 @@ def verification(
 
     def run(value_of: Callable[[Name], object]) -> Any:
         values = {parameter: value_of(name) for parameter, name in matched.items()}
-        ordered = [
-            value for parameter, value in values.items() if parameter.kind == parameter.POSITIONAL_ONLY
-        ]
-        return function(
-            *ordered, **{p.name: value for p, value in values.items() if p.kind != p.POSITIONAL_ONLY}
-        )
+        ordered = [value for parameter, value in values.items() if parameter.kind == parameter.POSITIONAL_ONLY]
+        return function(*ordered, **{p.name: value for p, value in values.items() if p.kind != p.POSITIONAL_ONLY})
 
     scalar = all(name.shape == "scalar" for name in matched.values())
     proved = False
@@ -112,15 +106,11 @@ def verification(
         # It must also be defined wherever the quantity is.
         defined = (Relation(target, "=", target), *(Relation(name, "=", name) for name in matched.values()))
         claims = [Claim(Relation(traced, "=", target), model)]
-        claims += [
-            Claim(need, model, defined) for need in side_conditions(Claim(Relation(traced, "=", traced)))
-        ]
+        claims += [Claim(need, model, defined) for need in side_conditions(Claim(Relation(traced, "=", traced)))]
         outcomes = [decide(claim) for claim in claims]
         for outcome in (outcome for outcome in outcomes if outcome.counterexample):
             assert outcome.counterexample
-            shown = _try(
-                run, target, "a counterexample", _completed(outcome.counterexample, matched.values()), 0, True
-            )
+            shown = _try(run, target, "a counterexample", _completed(outcome.counterexample, matched.values()), 0, True)
             return Verification(
                 "refuted",
                 f"{label % 'does not compute'}: it computes {plain(traced)}.",
@@ -136,9 +126,7 @@ def verification(
             "refuted", label % "does not compute" + f", in {len(failures)} of {len(cases)} cases.", failures
         )
     if proved:
-        return Verification(
-            "proved", "Proved: " + label % "computes" + " for every n and p, wherever that is defined."
-        )
+        return Verification("proved", "Proved: " + label % "computes" + " for every n and p, wherever that is defined.")
     return Verification("tested", f"Tested, not proved: {label % 'agrees with'} in {len(cases)} cases.")
 
 
@@ -162,34 +150,20 @@ def _trace(run: Callable[[Callable[[Name], object]], Any]) -> Expr | None:
 def _cases(target: Expr, inputs: list[Name], model: Model) -> Iterator[tuple[str, Evaluator]]:
     dice, data = random.Random(0), dict(HARD_CASES)
     for k in range(RANDOM_CASES):
-        y = [dice.randint(-400, 400) / 8 for _ in range(dice.choice([3, 4, 5, 8, 13, 40, 120]))]
-        data[f"random data {k + 1}"] = y, [value + dice.randint(-200, 200) / 8 for value in y]
+        drawn = [dice.randint(-400, 400) / 8 for _ in range(dice.choice([3, 4, 5, 8, 13, 40, 120]))]
+        data[f"random data {k + 1}"] = drawn, [value + dice.randint(-200, 200) / 8 for value in drawn]
     claim = Claim(Relation(target, "=", target), model)
     uses_p = q.p in variables(target, *inputs) and model in ("any", "ols")
     for name, (y, yhat) in data.items():
         size = len(y)
         counts = (
-            {
-                1,
-                0,
-                min(2, size),
-                min(size - 2, 8 if model == "ols" else size),
-                *[size - 1, size] * (model == "any"),
-            }
+            {1, 0, min(2, size), min(size - 2, 8 if model == "ols" else size), *[size - 1, size] * (model == "any")}
             if uses_p
             else {1}
         )
         for p in sorted(counts, key=lambda count: count != 1):
-            columns = [
-                [Fraction(dice.randint(-50, 50)) for _ in y]
-                for _ in range(max(1, p if model == "ols" else 1))
-            ]
-            values: dict[str, Value] = {
-                "n": Fraction(size),
-                "p": Fraction(p),
-                "x": columns[0],
-                "features": columns[1:],
-            }
+            columns = [[Fraction(dice.randint(-50, 50)) for _ in y] for _ in range(max(1, p if model == "ols" else 1))]
+            values: dict[str, Value] = {"n": Fraction(size), "p": Fraction(p), "x": columns[0], "features": columns[1:]}
             values |= {"y": list(map(Fraction, y)), "yhat": list(map(Fraction, yhat))}
             try:
                 evaluator = Sample(claim, values).evaluator()
@@ -200,9 +174,7 @@ def _cases(target: Expr, inputs: list[Name], model: Model) -> Iterator[tuple[str
             yield name, evaluator
 
 
-def _try(
-    run: Callable[..., Any], target: Expr, case: str, data: Evaluator, tolerance: float, lenient: bool
-) -> str:
+def _try(run: Callable[..., Any], target: Expr, case: str, data: Evaluator, tolerance: float, lenient: bool) -> str:
     """What went wrong, if anything."""
     import numpy
 
@@ -211,11 +183,7 @@ def _try(
     def argument(name: Name) -> object:
         value = data(name)
         given[name.name] = (
-            [float(v) for v in value]
-            if isinstance(value, list)
-            else int(value)
-            if name in (q.n, q.p)
-            else float(value)
+            [float(v) for v in value] if isinstance(value, list) else int(value) if name in (q.n, q.p) else float(value)
         )
         return numpy.array(given[name.name]) if isinstance(value, list) else given[name.name]
 

@@ -60,9 +60,7 @@ def key(
     formats = list(dict.fromkeys([formats] if isinstance(formats, str) else formats))
     options = [field.name for field in fields(Style)]
     faults = [
-        f"unknown format {quoted(name)}; the formats are {', '.join(known)}"
-        for name in formats
-        if name not in known
+        f"unknown format {quoted(name)}; the formats are {', '.join(known)}" for name in formats if name not in known
     ]
     faults += [f"unknown option {name}{suggestion(name, options)}" for name in style if name not in options]
     paths = list(dict.fromkeys(map(Path, sources)))
@@ -112,9 +110,7 @@ def _add_claims(edition: Edition, source: str, path: Path, formats: Sequence[str
     findings = [entry.finding for entry in tracked(claims.entries, path.name, len(claims.entries))]
     intro: list[Block] = [(Prose(claims.text),)] if claims.text else []
     intro += [line_of(Relation(name, "=", name.definition)) for name in claims.own if name.definition]
-    declared = [
-        f"{n.name} = {plain(n.definition)}" if n.definition else f"{n.shape} {n.name}" for n in claims.own
-    ]
+    declared = [f"{n.name} = {plain(n.definition)}" if n.definition else f"{n.shape} {n.name}" for n in claims.own]
     title = (Prose(claims.title or path.stem, title=True),)
     edition.add_report(title, intro, list(map(of_entry, claims.entries)), formats, "; ".join(declared))
     return {f"{f.file}:{f.line}: {headline(f)}": f.status() for f in findings if f.status()}

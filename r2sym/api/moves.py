@@ -11,26 +11,10 @@ from r2sym.algebra import quantities as q
 from r2sym.algebra import tree
 from r2sym.algebra.printers import unicode
 from r2sym.algebra.symbolic import Sym
-from r2sym.algebra.tree import (
-    Apply,
-    Chain,
-    Expr,
-    Name,
-    Relation,
-    add,
-    integer,
-    names,
-    rewrite,
-)
+from r2sym.algebra.tree import Apply, Chain, Expr, Name, Relation, add, integer, names, rewrite
 from r2sym.algebra.working import Block, Line, Text, say
 from r2sym.api.display import Shown
-from r2sym.api.symbols import (
-    Maths,
-    as_sympy,
-    as_tree,
-    only_sums,
-    symbol,
-)
+from r2sym.api.symbols import Maths, as_sympy, as_tree, only_sums, symbol
 from r2sym.errors import InputError
 from r2sym.proof.claim import MODELS, Claim, Model, Unsupported
 from r2sym.proof.decide import decide
@@ -55,10 +39,7 @@ class Formula(Shown):
     @property
     def expr(self) -> Sym:
         """With several solutions, a list of them."""
-        values = [
-            as_sympy(chain.last if chain.links[-1][0] != "≈" else chain.links[-2][1])
-            for chain in self._chains
-        ]
+        values = [as_sympy(chain.last if chain.links[-1][0] != "≈" else chain.links[-2][1]) for chain in self._chains]
         return values[0] if len(values) == 1 else values
 
     def _sympy_(self) -> Sym:
@@ -126,7 +107,7 @@ def _eliminated(target: Expr, terms: list[Expr], model: Model) -> Iterator[Expr]
     form = NormalForm(Claim(Relation(add(target, *terms), "=", target), model), "centred")
 
     goal = form.settle(form.value(target))
-    kept = {form.value(count): count for count in (q.n, q.p) if form.value(count).is_Symbol}
+    kept: dict[Sym, Expr] = {form.value(count): count for count in (q.n, q.p) if form.value(count).is_Symbol}
     equations = []
     for term in (term for term in terms if term not in (q.n, q.p)):
         kept[stand_in := sympy.Dummy()] = term
@@ -144,9 +125,7 @@ def _eliminated(target: Expr, terms: list[Expr], model: Model) -> Iterator[Expr]
             s: as_sympy(term) if isinstance(term, Name) else sympy.Symbol(f"term{k}")
             for k, (s, term) in enumerate(kept.items())
         }
-        yield tree.substitute(
-            neatest(goal.xreplace(named)), {str(named[s]): term for s, term in kept.items()}
-        )
+        yield tree.substitute(neatest(goal.xreplace(named)), {str(named[s]): term for s, term in kept.items()})
 
 
 def neatest(value: Sym) -> Expr:
@@ -155,13 +134,10 @@ def neatest(value: Sym) -> Expr:
 
     def turned(expr: Sym) -> Sym:
         number, factors = sympy.factor(expr).as_coeff_mul()
-        result = []
+        result: list[Sym] = []
         for base, power in (factor.as_base_exp() for factor in factors):
             flip = base.is_Add and power.is_Integer and (base.xreplace(typical)).is_negative
-            number, result = (
-                number * (-1) ** (power if flip else 0),
-                [*result, (-base if flip else base) ** power],
-            )
+            number, result = (number * (-1) ** (power if flip else 0), [*result, (-base if flip else base) ** power])
         return sympy.Mul(number, *result)
 
     return as_tree(min(1 - turned(1 - value), turned(value), key=sympy.count_ops))
@@ -180,8 +156,6 @@ def in_terms_of(maths: Maths, *terms: Maths, model: Model | None = None) -> Form
         with suppress(Unsupported, ZeroDenominator):
             for result in _eliminated(target, others, each):
                 if decide(Claim(Relation(target, "=", result), each), thorough=False).verdict == "proved":
-                    return Formula(
-                        [Chain(target, (("=", result),))], say("Proved for {model}.", model=MODELS[each])
-                    )
+                    return Formula([Chain(target, (("=", result),))], say("Proved for {model}.", model=MODELS[each]))
     listing = ", ".join(map(unicode, [*others, q.n]))
     raise InputError(f"no formula was found for {unicode(target)} in terms of {listing} and p alone")

@@ -95,13 +95,9 @@ def plot(maths: Maths, against: Maths, over: Iterable[object] | None = None, **v
             reason = undefined
             continue
         if value.free_symbols:
-            raise InputError(
-                f"give a value to {', '.join(sorted(map(str, value.free_symbols)))}, as in R2=0.9"
-            )
+            raise InputError(f"give a value to {', '.join(sorted(map(str, value.free_symbols)))}, as in R2=0.9")
         points.append((at, approximate(simplest(value))))
     if not points:
         raise reason
-    held = [
-        Relation(q.QUANTITIES[key], "=", written(v)) for key, v in fixed.items() if not isinstance(v, list)
-    ]
+    held = [Relation(q.QUANTITIES[key], "=", written(v)) for key, v in fixed.items() if not isinstance(v, list)]
     return Plot(expr, variable, points, held)

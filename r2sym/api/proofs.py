@@ -72,9 +72,7 @@ def prove(claim: Maths, model: Model = "any", given: Any = ()) -> Proof:
     return Proof(decide(Claim(as_relation(claim), model, as_givens(given))))
 
 
-def limit(
-    f: Maths, variable: Maths, point: Maths, side: str = "", *, model: Model = "any", given: Any = ()
-) -> Sym:
+def limit(f: Maths, variable: Maths, point: Maths, side: str = "", *, model: Model = "any", given: Any = ()) -> Sym:
     """The limit from wherever `f` is defined, or from one `side`: "left" or "right". If it depends on
     the data, it is a Piecewise.
 
@@ -86,9 +84,7 @@ def limit(
     name, givens = as_tree(variable), as_givens(given)
     side = {"-": "left", "+": "right", "+-": ""}.get(side, side)
     if not isinstance(name, Name) or name.shape != "scalar" or side not in ("", "left", "right"):
-        raise InputError(
-            'a limit takes a formula, the name of a scalar, a point, and "left" or "right" if needed'
-        )
+        raise InputError('a limit takes a formula, the name of a scalar, a point, and "left" or "right" if needed')
     whole = call("limit", as_tree(f), name, as_tree(point), *[Name(side)] * bool(side))
 
     try:
@@ -109,11 +105,7 @@ def limit(
             where = f" where {' and '.join(map(unicode, signs))}" if signs else ""
             raise Undefined(f'the two sides disagree{where}; ask for "left" or "right"')
     general = [value for value in pieces if not is_numeric(value) and not infinite(value)]
-    if (
-        len(pieces) > 1
-        and general
-        and decide(Claim(Relation(whole, "=", general[0]), model, givens), False).theorem
-    ):
+    if len(pieces) > 1 and general and decide(Claim(Relation(whole, "=", general[0]), model, givens), False).theorem:
         return as_sympy(general[0])
     values = [(as_sympy(value), sympy.Or(*where)) for value, where in pieces.items()]
     return values[0][0] if len(values) == 1 else sympy.Piecewise(*values)

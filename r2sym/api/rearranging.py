@@ -13,7 +13,7 @@ from r2sym.algebra.numbers import rounded, written
 from r2sym.algebra.printers import unicode
 from r2sym.algebra.reals import approximate
 from r2sym.algebra.symbolic import Sym
-from r2sym.algebra.tree import Apply, Chain, Expr, Name, Relation, is_numeric, is_op, rewrite, subtract
+from r2sym.algebra.tree import Apply, Chain, Expr, Name, Relation, is_numeric, is_op, subtract
 from r2sym.algebra.working import listed, say
 from r2sym.api.moves import Formula, neatest
 from r2sym.api.symbols import Maths, as_givens, as_relation, as_sympy, as_tree, read_values, value_at
@@ -38,13 +38,9 @@ def rearrange(maths: Maths, unknown: Maths, *, given: Any = (), **values: Any) -
     )
     subject = None if is_relation else as_tree(maths)
     if subject and not (isinstance(subject, Name) and subject.definition):
-        raise InputError(
-            'give a relation, as in rearrange("R2_adj = 0.8", "R2"), or a quantity with a definition'
-        )
+        raise InputError('give a relation, as in rearrange("R2_adj = 0.8", "R2"), or a quantity with a definition')
     relation = (
-        Relation(subject, "=", subject.definition or subject)
-        if isinstance(subject, Name)
-        else as_relation(maths)
+        Relation(subject, "=", subject.definition or subject) if isinstance(subject, Name) else as_relation(maths)
     )
 
     def reaches(node: Expr) -> bool:
@@ -53,13 +49,9 @@ def rearrange(maths: Maths, unknown: Maths, *, given: Any = (), **values: Any) -
             map(reaches, [node.definition] if isinstance(node, Name) and node.definition else inner)
         )
 
-    opened = relation.map(
-        lambda side: tree.unfold(side, lambda each: each not in (name, subject) and reaches(each))
-    )
+    opened = relation.map(lambda side: tree.unfold(side, lambda each: each not in (name, subject) and reaches(each)))
     left = (
-        as_sympy(subject)
-        if isinstance(subject, Name) and subject.name not in values
-        else value_at(opened.left, values)
+        as_sympy(subject) if isinstance(subject, Name) and subject.name not in values else value_at(opened.left, values)
     )
     target, gap = as_sympy(name), left - _keeping(name, opened.right, values)
     gap = gap if subject else _keeping(name, subtract(opened.left, opened.right), values)
@@ -70,9 +62,7 @@ def rearrange(maths: Maths, unknown: Maths, *, given: Any = (), **values: Any) -
         )
     polynomial = sympy.Poly(top, target)
     roots = [neatest(r) for r in sympy.roots(polynomial) if r.is_real is not False]
-    fixed = tuple(
-        Relation(q.QUANTITIES[key], "=", written(v)) for key, v in numbers.items() if not isinstance(v, list)
-    )
+    fixed = tuple(Relation(q.QUANTITIES[key], "=", written(v)) for key, v in numbers.items() if not isinstance(v, list))
     context = (*as_givens(given), *fixed)
     if relation.op != "=":
         return _inequality(relation, name, roots, context)
@@ -80,13 +70,11 @@ def rearrange(maths: Maths, unknown: Maths, *, given: Any = (), **values: Any) -
     if not roots:
         raise Undefined(f"no {unicode(name)} gives {unicode(relation)}")
     lead = polynomial.LC()
-    needs = [
-        Relation(as_tree(sympy.factor(-lead if lead.could_extract_minus_sign() else lead)), "!=", tree.ZERO)
-    ] * (not lead.is_number)
+    needs = [Relation(as_tree(sympy.factor(-lead if lead.could_extract_minus_sign() else lead)), "!=", tree.ZERO)] * (
+        not lead.is_number
+    )
     remark = (
-        say("This needs {needs}.", needs=listed(needs))
-        if needs
-        else say("Either one solves it.") * (len(roots) > 1)
+        say("This needs {needs}.", needs=listed(needs)) if needs else say("Either one solves it.") * (len(roots) > 1)
     )
     return Formula([_solved(name, "=", root) for root in roots], remark)
 
@@ -94,9 +82,7 @@ def rearrange(maths: Maths, unknown: Maths, *, given: Any = (), **values: Any) -
 def _keeping(name: Name, expr: Expr, values: dict[str, Any]) -> Sym:
     """The value with the unknown left as a symbol, though the values could unfold it."""
     stand_in = Name("unknown")
-    return value_at(rewrite(expr, {name: stand_in}.get), values).xreplace(
-        {as_sympy(stand_in): as_sympy(name)}
-    )  # type: ignore[arg-type]
+    return value_at(tree.substitute(expr, {name.name: stand_in}), values).xreplace({as_sympy(stand_in): as_sympy(name)})
 
 
 def _defined_at(relation: Relation, name: Name, root: Expr, values: dict[str, Any]) -> bool:

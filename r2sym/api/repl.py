@@ -43,17 +43,9 @@ def _display(value: object) -> None:
 class _Console(code.InteractiveConsole):
     failed = False
 
-    def push(self, line: str, *args: Any, **kwargs: Any) -> bool:
-        if self.buffer and not sys.stdin.isatty() and self.buffer[-1][:1].isspace() and line[:1].strip():  # type: ignore[attr-defined]
-            if not line.startswith(("else", "elif", "except", "finally", ")", "]", "}")):
-                super().push("")  # a script does not end each block with a blank line
-        return super().push(line, *args, **kwargs)
-
     def showtraceback(self) -> None:
         error, self.failed = sys.exception(), True
-        self.write(
-            f"{type(error).__name__}: {error}\n" if not isinstance(error, UserError) else f"error: {error}\n"
-        )
+        self.write(f"{type(error).__name__}: {error}\n" if not isinstance(error, UserError) else f"error: {error}\n")
 
     def showsyntaxerror(self, *args: Any, **kwargs: Any) -> None:
         self.failed = True
@@ -70,9 +62,7 @@ def _keep_history(namespace: dict[str, Any]) -> None:
             readline.write_history_file(HISTORY)
 
     readline.set_completer(rlcompleter.Completer(namespace).complete)
-    readline.parse_and_bind(
-        "bind ^I rl_complete" if "libedit" in (readline.__doc__ or "") else "tab: complete"
-    )
+    readline.parse_and_bind("bind ^I rl_complete" if "libedit" in (readline.__doc__ or "") else "tab: complete")
     readline.set_history_length(1000)
     atexit.register(save)
     readline.read_history_file(HISTORY)
@@ -83,9 +73,7 @@ def _ipython(namespace: dict[str, Any]) -> None:
 
     shell = TerminalInteractiveShell.instance(user_ns=namespace, confirm_exit=False, xmode="Minimal")
     plain = shell.display_formatter.formatters["text/plain"]
-    plain.for_type(
-        sympy.Basic, lambda value, out, _: out.text(_readable(value) if len(out.stack) < 2 else repr(value))
-    )
+    plain.for_type(sympy.Basic, lambda value, out, _: out.text(_readable(value) if len(out.stack) < 2 else repr(value)))
     shell.mainloop()
 
 
@@ -109,8 +97,11 @@ def run() -> int:
 
 
 def _piped(console: _Console) -> None:
-    for line in sys.stdin:
-        console.push(line.rstrip("\r\n"))
+    in_block = False
+    for line in (line.rstrip("\r\n") for line in sys.stdin):
+        if in_block and line[:1].strip() and not line.startswith(("else", "elif", "except", "finally", ")", "]", "}")):
+            console.push("")  # a script does not end each block with a blank line
+        in_block = console.push(line) and line[:1].isspace()
     if console.push(""):
         console.write("error: the input ends inside a statement\n")
         console.failed = True

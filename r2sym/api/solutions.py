@@ -109,11 +109,7 @@ def _with_columns(options: Mapping[str, Any], frame: Any) -> dict[str, Any]:
             raise InputError(f"no column {name!r}; the columns are {', '.join(map(str, frame.keys()))}")
         return frame[name]
 
-    found = {
-        key: column(value)
-        for key, value in options.items()
-        if key in ("y", "yhat") and isinstance(value, str)
-    }
+    found = {key: column(value) for key, value in options.items() if key in ("y", "yhat") and isinstance(value, str)}
     names = [options["x"]] if isinstance(options.get("x"), str) else options.get("x")
     if isinstance(names, list | tuple) and all(isinstance(name, str) for name in names):
         found["x"] = {name: column(name) for name in names}

@@ -85,11 +85,7 @@ class Quantity(sympy.Symbol):  # type: ignore[misc]
 @cache
 def symbol(name: str) -> Sym:
     """Only `real` is assumed, so that SymPy decides no relation before the prover sees it."""
-    return (
-        sympy.IndexedBase(name, real=True)
-        if q.QUANTITIES[name].shape == "vector"
-        else Quantity(name, real=True)
-    )
+    return sympy.IndexedBase(name, real=True) if q.QUANTITIES[name].shape == "vector" else Quantity(name, real=True)
 
 
 def _as_sums(node: Expr) -> Expr | None:
@@ -144,15 +140,11 @@ def as_tree(maths: Maths, index: Sym = None) -> Expr:
             own, low, high = node.limits[0]
             if low in (0, 1) and as_tree(high - low + 1) == q.n:
                 return call("sum", as_tree(node.function, own))
-        elif (isinstance(node, sympy.Indexed) and node.indices == (index,)) or isinstance(
-            node, sympy.IndexedBase
-        ):
-            return _named(getattr(node, "base", node).label, "vector")
+        elif (isinstance(node, sympy.Indexed) and node.indices == (index,)) or isinstance(node, sympy.IndexedBase):
+            return _named((node.base if node.is_Indexed else node).label, "vector")
         elif isinstance(node, sympy.Symbol) and node != index:
             return _named(node, "scalar")
-        raise InputError(
-            f"{quoted(node)} cannot be written in the claim language; a sum must run over all n entries"
-        )
+        raise InputError(f"{quoted(node)} cannot be written in the claim language; a sum must run over all n entries")
 
     return to_tree(maths, leaf)
 
@@ -170,7 +162,7 @@ def as_relation(maths: Maths) -> Relation:
         return q.read_relation(maths)
     if isinstance(maths, bool | sympy.logic.boolalg.BooleanAtom):
         raise InputError(
-            f"SymPy or Python has already collapsed this relation to {bool(maths)}, so there is nothing left to check; "
+            f"SymPy or Python has already collapsed this relation to {bool(maths)}, leaving nothing to check; "
             'write it as text, as in prove("R2 = r^2")'
         )
     if not getattr(maths, "is_Relational", False):
@@ -179,9 +171,7 @@ def as_relation(maths: Maths) -> Relation:
 
 
 def as_givens(given: Any) -> tuple[Relation, ...]:
-    return tuple(
-        map(as_relation, given if isinstance(given, list | tuple) else [] if given is None else [given])
-    )
+    return tuple(map(as_relation, given if isinstance(given, list | tuple) else [] if given is None else [given]))
 
 
 def read_values(values: Mapping[str, Any]) -> dict[str, Value]:
@@ -193,9 +183,7 @@ def read_values(values: Mapping[str, Any]) -> dict[str, Value]:
         with at(key):
             vector = q.QUANTITIES[key].shape == "vector"
             read[key] = list(map(exact, value)) if vector and hasattr(value, "__iter__") else exact(value)
-    sizes = {len(value) for value in read.values() if isinstance(value, list)} | (
-        {read["n"]} if "n" in read else set()
-    )
+    sizes = {len(value) for value in read.values() if isinstance(value, list)} | ({read["n"]} if "n" in read else set())
     if len(sizes) > 1 or sizes == {0}:
         raise InputError("the lists must all have n values, and n is at least 1")
     if any(key in read and (read[key].denominator > 1 or read[key] < 0) for key in "np"):
@@ -218,9 +206,7 @@ def value_at(expr: Expr, values: Mapping[str, Any]) -> Sym:
         return isinstance(node, Apply) and any(map(reached, node.args))
 
     def known(name: Name) -> bool:
-        return name.name in data.values or (
-            bool(name.definition) and all(map(known, names(name.definition or name)))
-        )
+        return name.name in data.values or (bool(name.definition) and all(map(known, names(name.definition or name))))
 
     @cache
     def value(node: Expr) -> Sym:

@@ -51,5 +51,5 @@ class Traced:
     def _refuse(self, *_: object) -> NoReturn:
         raise Untraceable
 
-    __bool__ = __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __hash__ = _refuse  # type: ignore[assignment]
-    __float__ = __int__ = __index__ = __round__ = __str__ = __repr__ = __format__ = _refuse  # type: ignore[assignment]
+    __bool__ = __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __hash__ = _refuse
+    __float__ = __int__ = __index__ = __round__ = __str__ = __repr__ = __format__ = _refuse

@@ -1,4 +1,4 @@
-"""The sums of a long table through NumPy, still exactly: each number is cut into six-digit limbs that cannot overflow."""
+"""The sums of a long table through NumPy, still exactly: each number is cut into limbs that cannot overflow."""
 
 from collections.abc import Sequence
 from fractions import Fraction

@@ -64,9 +64,7 @@ def plain_number(cell: str, mark: Mark) -> str | None:
     if not (digits := _WITH_MARK[mark].fullmatch(match["digits"])):
         raise InputError(f"{quoted(cell.strip())} does not fit the decimal {mark} in use; see --decimal")
     whole, sign = re.sub(r"\D", "", digits["whole"]), "-" if signs and signs != ["+"] else ""
-    negative, figures, exponent = decimal(
-        f"{sign}{whole}.{digits['part'] or ''}{match['exponent'] or ''}"
-    ).as_tuple()
+    negative, figures, exponent = decimal(f"{sign}{whole}.{digits['part'] or ''}{match['exponent'] or ''}").as_tuple()
     return format(Decimal((negative, figures, int(exponent) - 2 * bool(match["percent"]))), "f")
 
 

@@ -58,18 +58,11 @@ def grids(path: Path, sheet: str | None) -> Iterator[list[Grid]]:
         elif sheet is not None:
             raise InputError("this is a text table, so it has no sheets")
         else:
-            while (
-                len(sample) >= SAMPLE_BYTES
-                and (sample[-1] > 127 or len(sample) % 2)
-                and (more := file.read(1))
-            ):
+            while len(sample) >= SAMPLE_BYTES and (sample[-1] > 127 or len(sample) % 2) and (more := file.read(1)):
                 sample += more  # end on a whole character
             encoding = encoding_of(sample)
             quotes = bool(re.search(rb'[\r\n]\0?"', sample))
-            yield [
-                Grid(_text_rows(path, encoding, d), d, quoted_start=quotes)
-                for d in (";", "\t", ",", "|", RUNS)
-            ]
+            yield [Grid(_text_rows(path, encoding, d), d, quoted_start=quotes) for d in (";", "\t", ",", "|", RUNS)]
 
 
 def _text_rows(path: Path, encoding: str, delimiter: str) -> Callable[[], Iterator[list[str]]]:
@@ -85,9 +78,7 @@ def _text_rows(path: Path, encoding: str, delimiter: str) -> Callable[[], Iterat
             try:
                 yield from reader
             except csv.Error:
-                raise InputError(
-                    f"line {reader.line_num}: a cell is too long; is a quote left open?"
-                ) from None
+                raise InputError(f"line {reader.line_num}: a cell is too long; is a quote left open?") from None
 
     return rows
 
@@ -124,9 +115,7 @@ def _sheets(file: IO[bytes], wanted: str | None) -> list[Grid]:
         chosen = [name for name in names if name.strip().casefold() == wanted.strip().casefold()]
         chosen = chosen or [name for number, name in enumerate(names, 1) if str(number) == wanted]
         if not chosen:
-            raise InputError(
-                f"no sheet {quoted(wanted)}; the sheets are {', '.join(names)}{suggestion(wanted, names)}"
-            )
+            raise InputError(f"no sheet {quoted(wanted)}; the sheets are {', '.join(names)}{suggestion(wanted, names)}")
         names = chosen[:1]
     return [Grid(rows_of(name), sheet=name) for name in names]
 

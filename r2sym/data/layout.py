@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 
 from r2sym.data.cells import marks_of
 from r2sym.data.grids import RUNS, Grid
@@ -24,9 +24,7 @@ class Layout:
 
 
 def _key(name: str) -> str:
-    return " ".join(
-        unicodedata.normalize("NFKC", name).replace("\ufeff", "").replace("\u200b", "").casefold().split()
-    )
+    return " ".join(unicodedata.normalize("NFKC", name).replace("\ufeff", "").replace("\u200b", "").casefold().split())
 
 
 def _positions(name: str, header: list[str]) -> list[int]:
@@ -39,12 +37,11 @@ def is_blank(row: list[str]) -> bool:
 
 
 def find_layout(readings: list[Grid], wanted: list[str]) -> Layout:
-    found, samples, keys = [], [], set(map(_key, wanted))
+    found, keys = [], set(map(_key, wanted))
+    samples: list[list[tuple[int, list[str]]]] = []
     for grid in readings:
         try:
-            sample = [
-                (i, row) for i, row in enumerate(islice(grid.rows(), SEARCHED_ROWS), 1) if not is_blank(row)
-            ]
+            sample = [(i, row) for i, row in enumerate(islice(grid.rows(), SEARCHED_ROWS), 1) if not is_blank(row)]
         except InputError:  # a stray quote can spoil one delimiter and not another
             if grid is readings[-1] and not samples:
                 raise
@@ -53,11 +50,7 @@ def find_layout(readings: list[Grid], wanted: list[str]) -> Layout:
         headers = [k for k, (_, row) in enumerate(sample) if keys <= set(map(_key, row))]
         if headers:
             # A title can hold the names too; the header is the last such row before the numbers.
-            numbers = (
-                k
-                for k, (_, row) in enumerate(sample)
-                if k > headers[0] and k not in headers and _numeric(row)
-            )
+            numbers = (k for k, (_, row) in enumerate(sample) if k > headers[0] and k not in headers and _numeric(row))
             first_number = next(numbers, len(sample))
             k = max(k for k in headers if k < first_number)
             found.append(_layout(grid, *sample[k], [row for _, row in sample[k + 1 :]], wanted))
@@ -100,10 +93,7 @@ def _has_row_names(grid: Grid, longer: list[list[str]], count: int) -> bool:
         return True
     # Unquoted, the extra field could instead be the decimals of 2,5 or the thousands of 1 200.
     tail = r"\d+" if grid.delimiter == "," else r"\d{3}([.,]\d+)?" if grid.delimiter == RUNS else "$^"
-    splittable = all(
-        any(a.lstrip("-").isdigit() and re.fullmatch(tail, b) for a, b in zip(r[1:], r[2:], strict=False))
-        for r in longer
-    )
+    splittable = all(any(a.lstrip("-").isdigit() and re.fullmatch(tail, b) for a, b in pairwise(r[1:])) for r in longer)
     return all(row[0].isdigit() for row in longer) and not splittable
 
 

@@ -28,9 +28,7 @@ class Fit:
         return len(self.coefficients) - self.has_intercept
 
     def predict(self, row: Row) -> Fraction:
-        return sum(
-            (b * row[column] ** power for (column, power), b in self.coefficients.items()), Fraction(0)
-        )
+        return sum((b * row[column] ** power for (column, power), b in self.coefficients.items()), Fraction(0))
 
 
 def least_squares(data: Data, terms: Sequence[Term]) -> Fit:
@@ -46,13 +44,9 @@ def least_squares(data: Data, terms: Sequence[Term]) -> Fit:
         if row[k]:  # in a Gram matrix a zero pivot means that the whole row is zero
             pivots.append(k)
             for below in rows[k + 1 :]:
-                below[k:] = [
-                    (row[k] * a - below[k] * b) // last for a, b in zip(below[k:], row[k:], strict=True)
-                ]
+                below[k:] = [(row[k] * a - below[k] * b) // last for a, b in zip(below[k:], row[k:], strict=True)]
             last = row[k]
     scaled: dict[int, int] = {}  # each coefficient times the determinant, which is whole
     for k in reversed(pivots):
-        scaled[k] = (last * rows[k][-1] - sum(rows[k][j] * value for j, value in scaled.items())) // rows[k][
-            k
-        ]
+        scaled[k] = (last * rows[k][-1] - sum(rows[k][j] * value for j, value in scaled.items())) // rows[k][k]
     return Fit(tuple(terms), {terms[k]: Fraction(scaled[k], last) for k in pivots})

@@ -55,9 +55,7 @@ class Data:
 
     def total(self, left: Term, right: Term = INTERCEPT) -> Fraction:
         """The sum over all rows of one term times another."""
-        return (
-            Fraction(self.n) if left == right == INTERCEPT else self._sums[max(left, right), min(left, right)]
-        )
+        return Fraction(self.n) if left == right == INTERCEPT else self._sums[max(left, right), min(left, right)]
 
     def label(self, term: Term) -> str:
         return self.names[term.column] + (f"^{term.power}" if term.power > 1 else "")
@@ -70,13 +68,9 @@ class Data:
             values, scale = powers[left]
             if right == INTERCEPT:
                 return Fraction(sum(values), scale)
-            return Fraction(
-                sum(map(mul, values, powers[right].numerators)), scale * powers[right].denominator
-            )
+            return Fraction(sum(map(mul, values, powers[right].numerators)), scale * powers[right].denominator)
 
-        self.record(
-            len(columns[0].numerators), total, lambda i: tuple(Fraction(c[i], scale) for c, scale in columns)
-        )
+        self.record(len(columns[0].numerators), total, lambda i: tuple(Fraction(c[i], scale) for c, scale in columns))
 
     def record(self, count: int, total: Callable[[Term, Term], Fraction], row: Callable[[int], Row]) -> None:
         """Take in `count` rows, given how to find their sums and any one of them."""

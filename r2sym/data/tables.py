@@ -61,24 +61,14 @@ class _Reader:
             if gaps := {k for column in columns if "" in column for k, cell in enumerate(column) if not cell}:
                 data.dropped += [numbers[k] for k in sorted(gaps)]
                 columns = [[cell for k, cell in enumerate(column) if k not in gaps] for column in columns]
-            if (
-                columns[0]
-                and data.n * len(columns) > BULK_CELLS
-                and all(term.power == 1 for term in data.terms)
-            ):
+            if columns[0] and data.n * len(columns) > BULK_CELLS and all(term.power == 1 for term in data.terms):
                 from r2sym.data.bulk import add_in_bulk
 
                 add_in_bulk(data, columns)
             elif columns[0]:
                 data.add([column_of(column) for column in columns])
-        if (
-            last
-            and last[0] not in data.dropped[-1:]
-            and (word := next(filter(SUMMARY.fullmatch, last[1]), None))
-        ):
-            self.fail(
-                last[0], f"{quoted(word.strip())} looks like a summary of the rows above; remove or rename it"
-            )
+        if last and last[0] not in data.dropped[-1:] and (word := next(filter(SUMMARY.fullmatch, last[1]), None)):
+            self.fail(last[0], f"{quoted(word.strip())} looks like a summary of the rows above; remove or rename it")
         if self.faults:
             raise InputError(*self.faults)
 
@@ -92,8 +82,7 @@ class _Reader:
                 continue
             elif not is_blank(row[width:]) or (len(row) < width and self.layout.grid.delimiter == RUNS):
                 self.fail(
-                    number,
-                    f"{len(row)} cells, but the header has {width}; quote any cell that holds the delimiter",
+                    number, f"{len(row)} cells, but the header has {width}; quote any cell that holds the delimiter"
                 )
             else:
                 rows.append((number, (row + [""] * width)[:width]))
@@ -107,8 +96,7 @@ class _Reader:
                 for number, cell in zip(numbers, column, strict=True):
                     swallowed = (line.split(delimiter) for line in cell.split("\n")[1:])
                     if any(
-                        len(row) > max(self.layout.indices)
-                        and all(marks_of(row[i]) for i in self.layout.indices)
+                        len(row) > max(self.layout.indices) and all(marks_of(row[i]) for i in self.layout.indices)
                         for row in swallowed
                     ):
                         self.fail(number, "a quote is left open, so later rows are inside this cell", index)
@@ -116,9 +104,7 @@ class _Reader:
     def plain(self, index: int, numbers: list[int], cells: Sequence[str]) -> Sequence[str]:
         """The cells as plain decimals, with "" for a gap."""
         text = "|".join(cells) + "|"
-        typed = (
-            "".join(cell for cell in cells if type(cell) is not Stored) if self.layout.grid.sheet else text
-        )
+        typed = "".join(cell for cell in cells if type(cell) is not Stored) if self.layout.grid.sheet else text
         marked = "." in typed or "," in typed
         mark = self.mark(index) if marked else "point"
         if text.count("|") == len(cells):

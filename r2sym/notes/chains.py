@@ -1,4 +1,4 @@
-"""One formula cut into chains `A = B ≈ C`, before any side is parsed: a side that is not understood spoils only its own steps."""
+"""One formula cut into chains `A = B ≈ C` before parsing, so that an unreadable side spoils only its own steps."""
 
 import re
 from collections.abc import Iterator
@@ -13,9 +13,7 @@ _LAYOUT = re.compile(
     rf"|\\(?:label|tag\*?|h?phantom|hspace)\s*{GROUP}|\\(?:nonumber|notag|checkmark|qed(?:here)?|blacksquare|square){END}|[✓∎]"
     r"|(?<=\\\\)\[[-\d.]+ ?[a-z]{2}\]"
 )
-_LINKING = (
-    r"and|or|so|where|with|if|when|for|since|then|hence|thus|but|because|as|given|gives|therefore|while"
-)
+_LINKING = r"and|or|so|where|with|if|when|for|since|then|hence|thus|but|because|as|given|gives|therefore|while"
 _TOKEN = re.compile(
     rf"(?P<relation>{RELATION})"
     rf"|(?P<implies>\\(?:[Ll]ong(?:left)?rightarrow|Rightarrow|Leftrightarrow|implies|iff|therefore|because|to|rightarrow){END}|[⇒⇔⟹→])"
@@ -58,9 +56,7 @@ def _side(tex: str, start: int, op: str) -> Side:
     body = re.sub(r"\\\\|\\newline|(?<!\\)&", lambda m: _blank(m[0]), tex)
     lead = re.match(rf"(?:{SPACE})*+", body)
     assert lead
-    body = re.sub(
-        rf"(?<!\\)(?:{SPACE}|(?<!\.\.)(?<!right)\.(?!\.)|[,;:]|\\text\{{[.,;]\}})++$", "", body[lead.end() :]
-    )
+    body = re.sub(rf"(?<!\\)(?:{SPACE}|(?<!\.\.)(?<!right)\.(?!\.)|[,;:]|\\text\{{[.,;]\}})++$", "", body[lead.end() :])
     unit = ""
     if (match := _UNIT.search(body, max(0, len(body) - 200))) and not re.search(
         r"[A-Za-z]", re.sub(r"\\[a-z]+", "", body[: match.start()])

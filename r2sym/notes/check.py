@@ -13,7 +13,7 @@ from r2sym.algebra.numbers import magnitude, written
 from r2sym.algebra.printers import plain
 from r2sym.algebra.reals import approximate
 from r2sym.algebra.scanner import INFINITY
-from r2sym.algebra.tree import Name, Relation, call, is_numeric, is_op, names, walk
+from r2sym.algebra.tree import Name, Relation, call, is_numeric, is_op, walk
 from r2sym.errors import InputError, Undefined, at
 from r2sym.notes import arithmetic, readings, roles
 from r2sym.notes.readings import Choices, Meaning, Reading
@@ -71,20 +71,14 @@ class _Note:
         pair = self.pairs[index]
         if roles.is_about_chance(relation):
             return replace(base, message="it is about random variables, not data")
-        excuse = roles.why_not_claimed(
-            relation, pair.is_step, pair.implied, pair.formula.before, pair.formula.after
-        )
+        excuse = roles.why_not_claimed(relation, pair.is_step, pair.implied, pair.formula.before, pair.formula.after)
         if not roles.worth_proving(relation):
             return replace(base, message=excuse or "it is outside the claim language")
-        ways = list(
-            readings.readings(relation, _with_opposites({**self.settled[index], **pair.declared.settled}))
-        )
-        outcomes = []
+        ways = list(readings.readings(relation, _with_opposites({**self.settled[index], **pair.declared.settled})))
+        outcomes: list[Outcome] = []
         for thorough in (False, True)[: 1 if excuse else 2]:
             outcomes = []
-            for reading, outcome in _attempts(
-                pair, ways, thorough, plain_only=bool(excuse) and _names_only(relation)
-            ):
+            for reading, outcome in _attempts(pair, ways, thorough, plain_only=bool(excuse) and _names_only(relation)):
                 if outcome.verdict == "proved":
                     return _confirmed(base, pair, reading, outcome)
                 outcomes.append(outcome)
@@ -106,14 +100,10 @@ class _Note:
             for other in self.pairs[max(0, index - NEARBY) : index + 3]
             if roles.in_scope(other.formula, pair.formula, pair.is_step)
         ]
-        premises = [other.relation for other in nearby if other is not pair and _is_premise(other)]
-        spare = [list(q.rent.domain)] * (
-            pair.right.op != "="
-        )  # nobody restates it before dividing by n - p - 1
+        premises = [found for other in nearby if other is not pair and (found := _premise(other))]
+        spare = [list(q.rent.domain)] * (pair.right.op != "=")  # nobody restates it before dividing by n - p - 1
         for chosen in [*spare, *([premise] for premise in premises), *[premises] * (len(premises) > 1)]:
-            givens = tuple(
-                next(readings.readings(premise, self.settled[index])).relation for premise in chosen
-            )  # type: ignore[arg-type]
+            givens = tuple(next(readings.readings(premise, self.settled[index])).relation for premise in chosen)
             supposed = replace(pair, declared=replace(pair.declared, givens=(*pair.declared.givens, *givens)))
             for reading, outcome in _attempts(supposed, ways, False):
                 if outcome.verdict == "proved":
@@ -127,35 +117,29 @@ def _names_only(relation: Relation) -> bool:
     return isinstance(relation.left, Name) and isinstance(relation.right, Name) and relation.op == "="
 
 
-def _is_premise(pair: Pair) -> bool:
+def _premise(pair: Pair) -> Relation | None:
     """An assignment that describes a kind of data, such as `x̄ = 0`, and not one data set."""
     relation = pair.relation
     if isinstance(relation, str) or pair.is_step or is_numeric(relation) or relation.op == "≈":
-        return False
+        return None
     excuse = roles.why_not_claimed(relation, False, pair.implied, pair.formula.before, pair.formula.after)
     simple = not roles.has_data_values(relation.right) and not readings.foreign_names(relation)
-    return (
-        bool(excuse)
-        and simple
-        and INFINITY not in names(relation)
-        and not any(is_op(n, "limit") for n in walk(relation))
-    )
+    finite = not any(node == INFINITY or is_op(node, "limit") for node in walk(relation))
+    return relation if excuse and simple and finite else None
 
 
 def _attempts(
     pair: Pair, ways: list[Reading], thorough: bool, plain_only: bool = False
 ) -> Iterator[tuple[Reading, "Outcome"]]:
     declared = pair.declared
-    models: tuple[Model, ...] = (
-        (declared.model,) if declared.model else ("any",) if plain_only else get_args(Model)
-    )
+    models: tuple[Model, ...] = (declared.model,) if declared.model else ("any",) if plain_only else get_args(Model)
     for reading in ways:
         for model in models:
             claim = Claim(reading.relation, model, declared.givens)
             fitted = any(name.name in ("yhat", "p") for name in claim.variables) or claim.has_matrices
-            if reading.model in (None, model) and (model == models[0] or fitted or reading.model):
-                if model == "ols" or not claim.has_matrices:
-                    yield reading, _decide(claim, thorough)
+            differs = model == models[0] or fitted or reading.model  # else it is the claim that was just tried
+            if reading.model in (None, model) and differs and (model == "ols" or not claim.has_matrices):
+                yield reading, _decide(claim, thorough)
 
 
 def _with_opposites(settled: Choices) -> Choices:
@@ -171,11 +155,7 @@ def _with_opposites(settled: Choices) -> Choices:
 def _definition(pair: Pair) -> tuple[tuple[str, ...], Meaning] | None:
     """The meaning that this pair gives to a name, if it is true under just one."""
     relation = pair.relation
-    if (
-        isinstance(relation, str)
-        or not (name := roles.defined_name(relation))
-        or readings.foreign_names(relation)
-    ):
+    if isinstance(relation, str) or not (name := roles.defined_name(relation)) or readings.foreign_names(relation):
         return None
     convention = readings.convention_of(name)
     if not convention or roles.is_about_chance(relation) or roles.has_data_values(relation.right):
@@ -183,11 +163,7 @@ def _definition(pair: Pair) -> tuple[tuple[str, ...], Meaning] | None:
     ways = [way for way in readings.readings(relation, pair.declared.settled, defining=True) if not way.model]
     try:
         for plain_only in (True, False):
-            proved = (
-                way
-                for way, outcome in _attempts(pair, ways, False, plain_only)
-                if outcome.verdict == "proved"
-            )
+            proved = (way for way, outcome in _attempts(pair, ways, False, plain_only) if outcome.verdict == "proved")
             if meanings := {way.choices[convention.names] for way in proved}:
                 return (convention.names, meanings.pop()) if len(meanings) == 1 else None
     except InputError:
@@ -197,15 +173,11 @@ def _definition(pair: Pair) -> tuple[tuple[str, ...], Meaning] | None:
 
 def _confirmed(base: Finding, pair: Pair, reading: Reading, outcome: "Outcome") -> Finding:
     model = outcome.claim.model
-    needs = [f"the model is {MODELS[model]}"] * (model != (pair.declared.model or "any")) + list(
-        reading.assumed
-    )
+    needs = [f"the model is {MODELS[model]}"] * (model != (pair.declared.model or "any")) + list(reading.assumed)
     if not needs:
         return replace(base, verdict="proved", conditions=outcome.conditions, outcome=outcome)
     message = "true if " + " and ".join(needs)
-    return replace(
-        base, verdict="conditional", message=message, conditions=needs + outcome.conditions, outcome=outcome
-    )
+    return replace(base, verdict="conditional", message=message, conditions=needs + outcome.conditions, outcome=outcome)
 
 
 def _refuted(base: Finding, pair: Pair, outcome: "Outcome") -> Finding:
@@ -222,27 +194,17 @@ def _arithmetic(pair: Pair, relation: Relation) -> tuple[str, str]:
     if arithmetic.holds(relation):
         return "holds", ""
     other = pair.parsed(decimal_comma=True)  # 0{,}5 has one reading, but 1{,}250 has two
-    if (
-        isinstance(other, Relation)
-        and "." not in pair.statement
-        and other != relation
-        and arithmetic.holds(other)
-    ):
+    if isinstance(other, Relation) and "." not in pair.statement and other != relation and arithmetic.holds(other):
         return "conditional", "true if a comma is the decimal mark"
     left, right = (approximate(calculate(side)) for side in (relation.left, relation.right))
     units = {pair.left.unit, pair.right.unit}
     if len(units - {""}) > 1 and not (pair.is_step and not pair.left.unit):
         return "unchecked", "its sides are in different units"
-    rescaled = (
-        (_SCALE_WORD.match(pair.formula.after) and pair.is_last) or units != {""} or "%" in pair.statement
-    )
+    rescaled = (_SCALE_WORD.match(pair.formula.after) and pair.is_last) or units != {""} or "%" in pair.statement
     if rescaled and left * right > 0 and abs(magnitude(left / right * 3)) > 1:
         scale = written(Fraction(10) ** magnitude(left / right * 3))
         if arithmetic.holds(replace(relation, left=call("/", relation.left, scale))):
-            return (
-                "unchecked",
-                "its sides differ by a power of ten, which a unit or a percent sign may explain",
-            )
+            return ("unchecked", "its sides differ by a power of ten, which a unit or a percent sign may explain")
     if (
         re.match(r"\s*[-+−]", pair.left.tex)
         and re.search(r"[\d)]\s*$", pair.formula.before[-3:].partition("\n")[0])

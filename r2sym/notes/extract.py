@@ -3,7 +3,7 @@
 import json
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -22,7 +22,8 @@ _DISPLAYS = (
 _MARKDOWN = re.compile(
     "|".join(
         [
-            r"^[ \t>]*(?P<fence>```+|~~~+)[ \t]*(?:(?:math|\{math\})[ \t]*\n(?P<fenced>.*?)|[^\n`]*\n.*?)(?:^[ \t>]*(?P=fence)|\Z)",
+            r"^[ \t>]*(?P<fence>```+|~~~+)[ \t]*"
+            r"(?:(?:math|\{math\})[ \t]*\n(?P<fenced>.*?)|[^\n`]*\n.*?)(?:^[ \t>]*(?P=fence)|\Z)",
             r"<!--\s*(?:r2sym:(?P<directive>.*?)|.*?)(?:-->|\Z)",
             r"^(?P<heading>#{1,6} )",
             r"\$`(?P<ticked>[^`]+)`\$",
@@ -59,10 +60,11 @@ _MATHS_GROUPS = ("environment", "dollars", "fenced", "ticked", "square", "round"
 
 @dataclass
 class Page:
-    """A stretch of text, and the line in the file of each of its lines."""
+    """A stretch of text, and where it is in its file."""
 
     text: str
-    line_of_row: Callable[[int], int]
+    first_line: int = 1
+    spread: bool = True  # false for a notebook's cell that is stored on one line
     is_tex: bool = False
     name: str = ""  # of a notebook's cell
 
@@ -71,7 +73,7 @@ class Page:
         return [match.end() for match in re.finditer("\n", self.text)]
 
     def line_at(self, position: int) -> int:
-        return self.line_of_row(bisect_right(self._breaks, position))
+        return self.first_line + self.spread * bisect_right(self._breaks, position)
 
 
 @dataclass(frozen=True)
@@ -91,33 +93,23 @@ class Directive:
 
 
 def pages_of(text: str, suffix: str) -> list[Page]:
-    return list(_cells(text)) if suffix == ".ipynb" else [Page(text, lambda row: row + 1, suffix == ".tex")]
+    return list(_cells(text)) if suffix == ".ipynb" else [Page(text, is_tex=suffix == ".tex")]
 
 
 def _cells(raw: str) -> Iterator[Page]:
     """Lines are those of the JSON file, since that is what an annotation points at."""
     try:
-        cells = [
-            (cell["cell_type"], cell["source"], "".join(cell["source"])) for cell in json.loads(raw)["cells"]
-        ]
+        cells = [(cell["cell_type"], cell["source"], "".join(cell["source"])) for cell in json.loads(raw)["cells"]]
     except json.JSONDecodeError as error:
         raise InputError(f"line {error.lineno}: not a notebook: {error.msg.lower()}") from None
     except (KeyError, TypeError, RecursionError, ValueError):
-        raise InputError(
-            "not a notebook: it should have a list of cells, each with a type and a source"
-        ) from None
-    file, starts = (
-        Page(raw, lambda row: row + 1),
-        (m.end() for m in re.finditer(r'(?<!\\)"source"\s*:\s*', raw)),
-    )
+        raise InputError("not a notebook: it should have a list of cells, each with a type and a source") from None
+    file, starts = (Page(raw), (m.end() for m in re.finditer(r'(?<!\\)"source"\s*:\s*', raw)))
     for number, (kind, source, text) in enumerate(cells, 1):
         start = next((at for at in starts if json.JSONDecoder().raw_decode(raw, at)[0] == source), 0)
         spread = raw[start : start + 2] == "[\n"
         if kind == "markdown":
-            first = file.line_at(start) + spread
-            yield Page(
-                text, lambda row, first=first, spread=spread: first + row * spread, name=f"cell {number}"
-            )  # type: ignore[misc]
+            yield Page(text, file.line_at(start) + spread, spread, name=f"cell {number}")
 
 
 def macros_of(pages: list[Page]) -> dict[str, str]:
@@ -135,17 +127,10 @@ def items_of(page: Page) -> Iterator[Formula | Directive]:
         elif kind := next((kind for kind in _MATHS_GROUPS if groups.get(kind)), None):
             # Blank out TeX's comments and the marks of a Markdown quotation, keeping every position.
             noise = (
-                r"(?<!\\)%.*"
-                if page.is_tex
-                else r"(?<=\n)[ \t]*>[ >]*"
-                if _is_quoted(text, match.start())
-                else "$^"
+                r"(?<!\\)%.*" if page.is_tex else r"(?<=\n)[ \t]*>[ >]*" if _is_quoted(text, match.start()) else "$^"
             )
             tex = re.sub(noise, lambda m: " " * len(m[0]), match[kind])
-            before, after = (
-                text[max(0, match.start() - 400) : match.start()],
-                text[match.end() : match.end() + 200],
-            )
+            before, after = (text[max(0, match.start() - 400) : match.start()], text[match.end() : match.end() + 200])
             adjoins = end >= 0 and not text[end : match.start()].replace("\\\\", "").strip()
             yield Formula(page, tex, match.start(kind), before, after, adjoins)
             end = match.end()

@@ -46,9 +46,7 @@ def _counts(letter: str) -> Convention:
 
 
 def _scaled(words: str, factor: str) -> Meaning:
-    return Meaning(
-        f"Sxx, Sxy and Syy are {words}", {name: f"{name}/{factor}" for name in ("Sxx", "Sxy", "Syy")}
-    )
+    return Meaning(f"Sxx, Sxy and Syy are {words}", {name: f"{name}/{factor}" for name in ("Sxx", "Sxy", "Syy")})
 
 
 _BY_N = {"s_x": "sqrt(Sxx/n)", "s_y": "sqrt(Syy/n)", "s_xy": "Sxy/n", "var": "(n - 1)/n", "cov": "(n - 1)/n"}
@@ -74,9 +72,7 @@ CONVENTIONS = (
             Meaning("MSR is the mean squared residual", {"MSR": "MSE"}),
         ),
     ),
-    Convention(
-        ("MST",), (Meaning("", {"MST": "SS_tot/(n - 1)"}), Meaning("MST divides by n", {"MST": "SS_tot/n"}))
-    ),
+    Convention(("MST",), (Meaning("", {"MST": "SS_tot/(n - 1)"}), Meaning("MST divides by n", {"MST": "SS_tot/n"}))),
     Convention(tuple(_BY_N), (_OURS, Meaning("variances divide by n", _BY_N))),
     Convention(
         tuple(_RAW),
@@ -88,9 +84,7 @@ CONVENTIONS = (
         ),
     ),
     Convention(("e",), (_OURS, Meaning("e is yhat - y", {"e": "yhat - y"}))),
-    Convention(
-        ("b1",), (_OURS, Meaning("b1 is the slope through the origin", {"b1": "sum(x*y)/sum(x^2)"}, "origin"))
-    ),
+    Convention(("b1",), (_OURS, Meaning("b1 is the slope through the origin", {"b1": "sum(x*y)/sum(x^2)"}, "origin"))),
     Convention(tuple(_ABOUT_ZERO), (_OURS, Meaning("the sums are taken about zero", _ABOUT_ZERO, "origin"))),
 )
 # Only where the predictions are written beside it: otherwise r = √r² would pass as true of this r.
@@ -123,19 +117,13 @@ def notation(own: Mapping[str, Name], with_matrices: bool, decimal_comma: bool) 
         if ours in q.QUANTITIES and (with_matrices or ours not in MATRICES):
             return q.QUANTITIES[ours]
         base, _, index = spelling.rpartition("_")
-        if (
-            index in ("i", "j", "t")
-            and re.fullmatch(_LETTER, base)
-            and getattr(lookup(base), "shape", "") != "vector"
-        ):
+        if index in ("i", "j", "t") and re.fullmatch(_LETTER, base) and getattr(lookup(base), "shape", "") != "vector":
             return Name(f"{base}_", "vector", words=FOREIGN, index=index)
         if re.fullmatch(rf"{_LETTER}(?:_\d)?", spelling) and spelling not in "fgh":  # those are functions
             return Name(spelling, words=FOREIGN)
         return None
 
-    return Notation(
-        lookup, lambda spelling: f"{spelling} is not a name that r2sym knows", True, decimal_comma
-    )
+    return Notation(lookup, lambda spelling: f"{spelling} is not a name that r2sym knows", True, decimal_comma)
 
 
 Choices = Mapping[tuple[str, ...], Meaning]  # by a convention's names
@@ -154,15 +142,11 @@ def _written(*relations: Relation) -> set[str]:
 
 
 def interpreted(relation: Relation, choices: Choices) -> Relation:
-    formulas = {
-        name: q.formula(text) for meaning in choices.values() for name, text in meaning.formulas.items()
-    }
+    formulas = {name: q.formula(text) for meaning in choices.values() for name, text in meaning.formulas.items()}
 
     def rule(node: Expr) -> Expr | None:
         if isinstance(node, Apply) and node.op in formulas:
-            return call(
-                "*", formulas[node.op], replace(node, args=tuple(rewrite(arg, rule) for arg in node.args))
-            )
+            return call("*", formulas[node.op], replace(node, args=tuple(rewrite(arg, rule) for arg in node.args)))
         return formulas.get(node.name) if isinstance(node, Name) and node.words != FOREIGN else None
 
     return relation.map(lambda side: rewrite(side, rule))
@@ -173,8 +157,7 @@ def readings(relation: Relation, settled: Choices, defining: bool = False) -> It
     written = _written(relation)
     in_play = [c for c in (*CONVENTIONS, *[_R_OF_FIT] * ("yhat" in written)) if written & set(c.names)]
     options = [
-        [settled[c.names]] if c.names in settled else [*c.meanings, *c.only_if_defined * defining]
-        for c in in_play
+        [settled[c.names]] if c.names in settled else [*c.meanings, *c.only_if_defined * defining] for c in in_play
     ]
     found = []
     for meanings in product(*options):
@@ -182,9 +165,7 @@ def readings(relation: Relation, settled: Choices, defining: bool = False) -> It
         sums = {name: text for meaning in meanings for name, text in meaning.formulas.items()}
         if any(sums.get(a, "a") == sums.get(b) for a, b in (("SSE", "SSR"), ("ESS", "RSS"))):
             continue  # side by side, they are the two different sums
-        assumed = tuple(
-            meaning.words for key, meaning in choices.items() if meaning.words and key not in settled
-        )
+        assumed = tuple(meaning.words for key, meaning in choices.items() if meaning.words and key not in settled)
         model = next((meaning.model for meaning in meanings if meaning.model), None)
         found.append(Reading(interpreted(relation, choices), choices, assumed, model))
     yield from sorted(found, key=lambda reading: len(reading.assumed))[:MAX_READINGS]
@@ -199,11 +180,14 @@ def foreign_names(relation: Relation) -> list[Name]:
 
 
 _SUM_IN_WORDS = {
-    "SS_res": r"(?:residual|error)s?\s+sums?\s+of\s+(?:the\s+)?squares|sums?\s+of\s+(?:the\s+)?square[sd]\s+(?:(?:of|for|due to)\s+)?(?:the\s+)?(?:residual|error)s?",
-    "SS_reg": r"(?:regression|explained|model)\s+sums?\s+of\s+squares|sums?\s+of\s+squares\s+(?:(?:of|for|due to)\s+)?(?:the\s+)?(?:regression|explained)",
+    "SS_res": r"(?:residual|error)s?\s+sums?\s+of\s+(?:the\s+)?squares"
+    r"|sums?\s+of\s+(?:the\s+)?square[sd]\s+(?:(?:of|for|due to)\s+)?(?:the\s+)?(?:residual|error)s?",
+    "SS_reg": r"(?:regression|explained|model)\s+sums?\s+of\s+squares"
+    r"|sums?\s+of\s+squares\s+(?:(?:of|for|due to)\s+)?(?:the\s+)?(?:regression|explained)",
 }
 _MARKUP = r"(?:[\s*_$`{}]|\\(?:text\w*|mathrm|emph))*+"
-_COUNT = r"(?:number|count) of (?:\w+ )?(?:(?P<features>predictors|features|regressors|covariates|variables)|parameters|coefficients)"
+_FEATURES = "predictors|features|regressors|covariates|variables"
+_COUNT = rf"(?:number|count) of (?:\w+ )?(?:(?P<features>{_FEATURES})|parameters|coefficients)"
 
 
 def stated_in_words(text: str) -> dict[tuple[str, ...], Meaning]:
@@ -211,18 +195,18 @@ def stated_in_words(text: str) -> dict[tuple[str, ...], Meaning]:
     said: dict[str, set[str]] = {}
     for total, words in _SUM_IN_WORDS.items():
         name = r"\b(?-i:(SSE|SSR|ESS|RSS))\b"
-        pattern = rf"(?:{words}){_MARKUP}(?:\(|, or\b){_MARKUP}{name}|{name}{_MARKUP}(?:\(|:|is\b|denotes|stands for){_MARKUP}(?:the\b)?{_MARKUP}(?:{words})"
+        pattern = rf"(?:{words}){_MARKUP}(?:\(|, or\b){_MARKUP}{name}"
+        pattern += rf"|{name}{_MARKUP}(?:\(|:|is\b|denotes|stands for){_MARKUP}(?:the\b)?{_MARKUP}(?:{words})"
         for match in re.finditer(pattern, text, re.IGNORECASE):
             said.setdefault(match[1] or match[2], set()).add(total)
     for match in re.finditer(
-        rf"\b([pk]){_MARKUP}(?:is|=|:|denotes|be)\s+(?:the\s+)?(?:total\s+)?{_COUNT}(?P<rest>[^.\n;]{{0,60}})",
-        text,
+        rf"\b([pk]){_MARKUP}(?:is|=|:|denotes|be)\s+(?:the\s+)?(?:total\s+)?{_COUNT}(?P<rest>[^.\n;]{{0,60}})", text
     ):
         excluded = re.search(r"\b(?:not|exclud\w+|without|besides|other than)\b", match["rest"])
         included = not excluded and re.search("intercept|constant|bias", match["rest"])
         options = {"p + 1"} if included else {"p"} if excluded or match["features"] else {"p", "p + 1"}
         said.setdefault(match[1], set()).update(options)
-    settled = {}
+    settled: dict[tuple[str, ...], Meaning] = {}
     for name, (formula, *others) in said.items():
         if not others and (meaning := meaning_for(name, q.formula(formula))):
             settled[(name,)] = meaning

@@ -3,19 +3,7 @@
 import re
 
 from r2sym.algebra import quantities as q
-from r2sym.algebra.tree import (
-    Apply,
-    Expr,
-    Name,
-    Number,
-    Relation,
-    is_numeric,
-    is_op,
-    names,
-    shape,
-    variables,
-    walk,
-)
+from r2sym.algebra.tree import Apply, Expr, Name, Number, Relation, is_numeric, is_op, names, shape, variables, walk
 from r2sym.notes.extract import Formula
 from r2sym.notes.readings import FOREIGN, convention_of, foreign_names
 
@@ -24,7 +12,8 @@ _SENTENCE_END = re.compile(r"[.?!]\s|\n\s*\n(?=\s*\S)|\n\s*(?:[-*+]|\d+\.|\\item
 # One page may use these both with and without an intercept, so a formula for one does not settle it.
 _ALWAYS_OPEN = ("p", "k", "R2", "R2_adj", "F", "b1", "SS_tot", "SS_reg")
 _SUPPOSES = re.compile(
-    r"\b(?:if|when(?:ever)?|unless|whether|suppos\w+|assum\w+|provided|given|such that|solv\w+|set(?:ting)?|equat(?:e|ing)|requir\w+)\b[^,:]*$",
+    r"\b(?:if|when(?:ever)?|unless|whether|suppos\w+|assum\w+|provided|given|such that"
+    r"|solv\w+|set(?:ting)?|equat(?:e|ing)|requir\w+)\b[^,:]*$",
     re.IGNORECASE,
 )
 _QUALIFIES = re.compile(
@@ -69,9 +58,7 @@ def has_data_values(expr: Expr) -> bool:
     """Formulas need no numerals but 0, 1 and 2; any other was put in from a data set."""
     if isinstance(expr, Number):
         return expr.text not in ("0", "1", "2")
-    return isinstance(expr, Apply) and any(
-        map(has_data_values, expr.args[:1] if expr.op == "^" else expr.args)
-    )
+    return isinstance(expr, Apply) and any(map(has_data_values, expr.args[:1] if expr.op == "^" else expr.args))
 
 
 def worth_proving(relation: Relation) -> bool:
@@ -79,8 +66,8 @@ def worth_proving(relation: Relation) -> bool:
     sides = [relation.left, relation.right]
     numeric = [side for side in sides if is_numeric(side)]
     if relation.op == "≈" or any(
-        is_op(node, "^") and not is_numeric(node.args[1]) for node in walk(relation)
-    ):  # type: ignore[union-attr]
+        isinstance(node, Apply) and node.op == "^" and not is_numeric(node.args[1]) for node in walk(relation)
+    ):
         return False
     if (
         relation.op != "="
@@ -108,20 +95,14 @@ def why_not_claimed(relation: Relation, is_step: bool, implied: bool, before: st
     if relation.op != "=" and not (is_step and compound and relation.op != "!="):
         return "an inequality may be a premise"
     free = [{name.name for name in variables(side)} & set("abcduvw") for side in (left, right)]
-    if (shape(left) != shape(right) or free[0] != free[1]) or (
-        free[0] and not is_step and not _has_sum(relation)
-    ):
+    if (shape(left) != shape(right) or free[0] != free[1]) or (free[0] and not is_step and not _has_sum(relation)):
         return "it may be a definition, or an equation to solve"
     if "F" in written and not written - {"F", "s_x", "s_y", "n", "p", "k"}:
         return "it may be another F than that of the regression"
     named = any(_is_quantity(a) and not _is_multiple_of_a_name(b) for a, b in ((left, right), (right, left)))
     about_data = _has_sum(relation) or any(_is_quantity(name) and name != q.e for name in names(relation))
     counts_only = written <= {"n", "p", "k"} and compound
-    if not (
-        named
-        or (is_step and (about_data or counts_only))
-        or (compound and _has_sum(relation) and not implied)
-    ):
+    if not (named or (is_step and (about_data or counts_only)) or (compound and _has_sum(relation) and not implied)):
         return "it may be a premise, an assignment or an equation to solve"
     sentence = last_sentence(before)
     if (not is_step and (_SUPPOSES.search(sentence) or _QUALIFIES.match(after))) or (implied and not is_step):
@@ -150,9 +131,7 @@ def is_about_chance(relation: Relation) -> bool:
 def defined_name(relation: Relation) -> str:
     """The name with several meanings that this relation gives a formula for."""
     for side, other in (relation.left, relation.right), (relation.right, relation.left):
-        formula = (
-            relation.op == "=" and not is_numeric(other) and (not isinstance(other, Name) or other.definition)
-        )
+        formula = relation.op == "=" and not is_numeric(other) and (not isinstance(other, Name) or other.definition)
         if isinstance(side, Name) and formula and side.name not in _ALWAYS_OPEN and convention_of(side.name):
             return side.name
     return ""

@@ -21,7 +21,10 @@ _MATRIX_NOTATION = re.compile(r"\\top|X\^|'|\btr(?:ace)?\b|\bE\b|\^\{-1\}|\bH\b|
 _OTHER_SIZE = re.compile(
     r"\\sum(?:\\limits)?_\{[it] ?= ?1\}\^\{?([mT])\b"
 )  # machine learning has m points, and time series T
-_USAGE = "model M, given RELATION, NAME = FORMULA, vector NAME, scalar NAME, p counts the intercept, decimal comma, skip, off or on"
+_USAGE = (
+    "model M, given RELATION, NAME = FORMULA, vector NAME, scalar NAME, p counts the intercept, "
+    "decimal comma, skip, off or on"
+)
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ class Declared:
             case ["p" | "k" as letter, "counts", "the", "intercept"]:
                 return self.after(f"{letter} = p + 1")
             case ["vector" | "scalar" as kind, name]:
-                return replace(self, names={**self.names, name: Name(name, kind)})  # type: ignore[arg-type]
+                return replace(self, names={**self.names, name: Name(name, kind)})
         if not (definition := re.fullmatch(r"\s*([A-Za-z]\w*)\s*=(.+)", command)) or definition[1] == "model":
             raise InputError(f"{quoted(command.strip())} is not understood; an r2sym comment takes {_USAGE}")
         name, body = definition[1], q.read_expression(definition[2], vocabulary)
@@ -86,9 +89,7 @@ class Pair:
         with_matrices = bool(_MATRIX_NOTATION.search(self.statement))
         notation = readings.notation(self.declared.names, with_matrices, decimal_comma)
 
-        other_size = (
-            _OTHER_SIZE.search(self.statement) if not re.search(r"\b[nN]\b", self.statement) else None
-        )
+        other_size = _OTHER_SIZE.search(self.statement) if not re.search(r"\b[nN]\b", self.statement) else None
         size = other_size[1] if other_size else "n"
 
         def read(side: Side) -> Expr:
@@ -114,9 +115,7 @@ def pairs_of(text: str, suffix: str, model: Model | None) -> Iterator[Pair]:
         tex = side.tex
         for _ in range(3 if macros else 0):  # one may use another
             tex = re.sub(
-                r"\\([A-Za-z]+)",
-                lambda m: f" {macros[m[1]][:200]} " if m[1] in macros else m[0],
-                tex[:25_000],
+                r"\\([A-Za-z]+)", lambda m: f" {macros[m[1]][:200]} " if m[1] in macros else m[0], tex[:25_000]
             )
         return replace(side, tex=tex)
 
@@ -136,9 +135,7 @@ def pairs_of(text: str, suffix: str, model: Model | None) -> Iterator[Pair]:
             sides[0] = last if goes_on and last else sides[0]
             links = enumerate(pairwise(sides))
             pairs += [
-                Pair(a, b, item, declared, goes_on or k > 0, run.implied)
-                for k, (a, b) in links
-                if a.tex and b.tex
+                Pair(a, b, item, declared, goes_on or k > 0, run.implied) for k, (a, b) in links if a.tex and b.tex
             ]
             last = sides[-1] if sides[-1].tex else last
         if pairs:

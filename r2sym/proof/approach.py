@@ -27,7 +27,7 @@ class Approach:
         body, variable, point, *side = limit.args
         assert isinstance(variable, Name)  # the parser has checked
         allowed = (-infinite(point),) if infinite(point) else (-1, 1)
-        wanted = {(): (-1, 1), (Name("left"),): (-1,), (Name("right"),): (1,)}[tuple(side)]  # type: ignore[index]
+        wanted = (-1, 1) if not side else (-1,) if side == [Name("left")] else (1,)
         return cls(body, variable, point, tuple(d for d in allowed if d in wanted))
 
     def moves(self, expr: Expr) -> bool:
@@ -66,9 +66,7 @@ class Approach:
         for given in claim.givens:
             both = call("+", given.left, given.right)
             others = [leaf for leaf in self.fixed(both) if leaf not in held]
-            pointwise = self.variable == q.n and any(
-                isinstance(f, Name) and f.shape == "vector" for f in others
-            )
+            pointwise = self.variable == q.n and any(isinstance(f, Name) and f.shape == "vector" for f in others)
             if self.moves(both) or own & set(variables(*others)) or pointwise:
                 raise Unsupported(f"a given ties {name} to what is held fixed")
         holds_data = any(leaf.shape == "vector" for leaf in variables(*held, self.point, *claim.givens))

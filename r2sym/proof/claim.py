@@ -103,9 +103,7 @@ def side_conditions(claim: Claim) -> list[Relation]:
     roots: list[Expr | Relation] = list(claim.relations)
     if claim.model in q.PREDICTIONS:
         roots.append(q.PREDICTIONS[claim.model])
-    found = dict.fromkeys(
-        c for node in reversed(list(walk(*roots, unfold=True))) for c in conditions_of(node)
-    )
+    found = dict.fromkeys(c for node in reversed(list(walk(*roots, unfold=True))) for c in conditions_of(node))
     spare = q.rent.domain[0]
     implied = [Relation(q.formula("n - p - 1"), "!=", ZERO)] if spare in found else []
     return [c for c in found if c not in implied and not _always(c)]

@@ -78,10 +78,7 @@ class Entry:
         """A step need hold only where the statement's own terms are defined."""
         from r2sym.proof.decide import decide
 
-        alone, within = (
-            replace(self.claim, statement=step),
-            replace(self.claim, statement=step, givens=self.context),
-        )
+        alone, within = (replace(self.claim, statement=step), replace(self.claim, statement=step, givens=self.context))
         quick = decide(alone, thorough=alone == within)
         return quick if quick.verdict == "proved" or alone == within else decide(within)
 
@@ -142,9 +139,7 @@ def read_move(text: str, before: Move | None, vocabulary: q.Vocabulary, why: str
     if opening and before:
         chain = Chain(before.chain.last, ((relation_of(opening[1]), chain.first), *chain.links))
     elif (before and not before.chain.links) or (before and not chain.links):
-        raise InputError(
-            "start this line with = or another relation, so that it can be checked against the last"
-        )
+        raise InputError("start this line with = or another relation, so that it can be checked against the last")
     if any(op == "≈" for op, _ in chain.links):
         raise InputError("a step cannot use ≈; write the exact value")
     return Move(chain, bool(opening), why, line)
@@ -172,16 +167,12 @@ def parse_claims(source: str, file: str, model: Model = "any") -> ClaimsFile:
         moves: list[Move] = []
         lines = [next(steps, line) for _ in item.steps]
         with at(f"{file}:{line}: {name}"):
-            relations: list[Relation] = each(
-                lambda t: q.read_relation(t, vocabulary), [item.statement, *item.given]
-            )
+            relations: list[Relation] = each(lambda t: q.read_relation(t, vocabulary), [item.statement, *item.given])
         for count, (step, place) in enumerate(zip(item.steps, lines, strict=True), 1):
             with at(f"{file}:{place}: {name}: step {count}"):
                 moves.append(read_move(step.line, moves[-1] if moves else None, vocabulary, step.why, place))
         claim = Claim(relations[0], item.model or model, tuple(relations[1:]))
-        return Entry(
-            name, claim, item.statement, tuple(moves), item.expect, item.title, item.text, file, line
-        )
+        return Entry(name, claim, item.statement, tuple(moves), item.expect, item.title, item.text, file, line)
 
     return ClaimsFile(raw.title, raw.text, each(entry, enumerate(raw.claim, 1)), own)
 
@@ -190,9 +181,7 @@ def _lines_of(key: str, source: str) -> Iterator[int]:
     """Where each `key = "…"` is: tomllib keeps no positions."""
     pattern = re.compile(rf"""(?:^|[{{,])\s*{key}\s*=\s*["']""")
     lines = enumerate(source.split("\n"), 1)
-    return (
-        number for number, line in lines if not line.lstrip().startswith("#") for _ in pattern.finditer(line)
-    )
+    return (number for number, line in lines if not line.lstrip().startswith("#") for _ in pattern.finditer(line))
 
 
 def load_claims(path: Path, model: Model = "any") -> ClaimsFile:

@@ -25,19 +25,13 @@ MAX_TRIALS = 6000
 def scalars(form: NormalForm, hint: Hint, claim: Claim) -> Values:
     symbols = {"n": N, "p": P}
     symbols |= {
-        name.name: form.values[name]
-        for name in inputs(claim)
-        if name.shape == "scalar" and name in form.values
+        name.name: form.values[name] for name in inputs(claim) if name.shape == "scalar" and name in form.values
     }
     return {name: hint(symbol.xreplace(form.solved)) for name, symbol in symbols.items()}
 
 
 def _vectors(form: NormalForm) -> dict[Name, Sym]:
-    found = {
-        name: value
-        for name, value in form.values.items()
-        if isinstance(name, Name) and name.shape == "vector"
-    }
+    found = {name: value for name, value in form.values.items() if isinstance(name, Name) and name.shape == "vector"}
     return {
         name: value.xreplace(form.replaced).xreplace(form.solved)
         for name, value in found.items()
@@ -48,9 +42,7 @@ def _vectors(form: NormalForm) -> dict[Name, Sym]:
 def from_points(raw: NormalForm, hint: Hint, copies: list[int]) -> Values:
     """The hint came from the claim written out, so it holds each entry."""
     return {
-        name.name: [
-            entry for i, count in enumerate(copies) for entry in [hint(at_index(raw, value, i))] * count
-        ]
+        name.name: [entry for i, count in enumerate(copies) for entry in [hint(at_index(raw, value, i))] * count]
         for name, value in _vectors(raw).items()
     }
 
@@ -67,18 +59,14 @@ def from_gram(form: NormalForm, hint: Hint, size: int, irrational: bool) -> Iter
     for scale, digits in [(Fraction(1), None)] if irrational else plans:
         if (axes := _axes(size, fixed, [length * scale for length in lengths], digits)) is None:
             continue
-        centred = [
-            [dot(row, [axis[i] for axis in axes]) for i in range(size)] for row in shares[len(fixed) :]
-        ]
+        centred = [[dot(row, [axis[i] for axis in axes]) for i in range(size)] for row in shares[len(fixed) :]]
         entries = dict(zip(form.free_entries(), centred, strict=True))
         values: Values = {}
         for name, value in _vectors(form).items():
             terms = {m: hint(c) for m, c in coefficients(value, list(entries)).items()}
             if terms.keys() <= {1, *entries}:
                 parts = [(share, entries.get(m, [1] * size)) for m, share in terms.items()]
-                values[name.name] = [
-                    sum((share * part[i] for share, part in parts), Fraction(0)) for i in range(size)
-                ]
+                values[name.name] = [sum((share * part[i] for share, part in parts), Fraction(0)) for i in range(size)]
         yield values
 
 
@@ -127,10 +115,7 @@ def _of_length(basis: list[Vector], length: Fraction) -> Vector | None:
         counts = trial[::-1]
         norm = sum(k * k * size for k, size in zip(counts, norms, strict=True))
         if isqrt(norm * target) ** 2 == norm * target and (scale := rational_root(length / norm)):
-            return [
-                scale * sum(k * b[i] for k, b in zip(counts, basis, strict=True))
-                for i in range(len(basis[0]))
-            ]
+            return [scale * sum(k * b[i] for k, b in zip(counts, basis, strict=True)) for i in range(len(basis[0]))]
     return None
 
 
@@ -169,9 +154,7 @@ def with_features(claim: Claim, values: Values) -> Values:
         basis.extend([rest] if any(map(sign, rest)) else [])
         return basis[-1] is rest
 
-    columns = [
-        column for column in [*([values["x"]] if q.x in claim.variables else []), fit] if extends(column)
-    ]
+    columns = [column for column in [*([values["x"]] if q.x in claim.variables else []), fit] if extends(column)]
     extends([a - b for a, b in zip(values["y"], fit, strict=True)])
     if len(columns) < count and all(isinstance(value, Fraction) for vector in basis for value in vector):
         columns += islice(complement(size, basis), count - len(columns))

@@ -107,20 +107,14 @@ class _Attempt:
 
     def run(self, thorough: bool) -> Outcome:
         kernel, claim = self.kernel, self.kernel.claim
-        stages = (
-            (self._small, self._quick, self._hinted, self._thorough)
-            if thorough
-            else (self._small, self._quick)
-        )
+        stages = (self._small, self._quick, self._hinted, self._thorough) if thorough else (self._small, self._quick)
         for stage in stages:
             if theorem := stage():
                 return Outcome(claim, theorem)
             if found := next((s.counterexample for s in self.searches if s.counterexample), None):
                 return Outcome(claim, counterexample=found)
         if all(kernel.argue(case.claim, thorough) for case in kernel.cases):
-            return Outcome(
-                claim, reason="it follows from the assumptions, but no data was found that meets them"
-            )
+            return Outcome(claim, reason="it follows from the assumptions, but no data was found that meets them")
         return Outcome(claim, reason=f"no proof and no counterexample came from {TRIED}")
 
     def _witness(self) -> Sample | None:

@@ -36,9 +36,7 @@ class Finding:
         step: int = 0,
     ) -> "Finding":
         statement = statement or plain(outcome.claim.statement)
-        return cls(
-            name, file, line, statement, outcome.verdict, "", outcome.conditions, outcome, expect, step
-        )
+        return cls(name, file, line, statement, outcome.verdict, "", outcome.conditions, outcome, expect, step)
 
     def status(self, strict: bool = False) -> int:
         if self.verdict in ("unknown", "conditional", "unchecked"):

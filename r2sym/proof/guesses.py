@@ -24,11 +24,7 @@ def inputs(claim: Claim) -> list[Name]:
     needed = [] if claim.model == "any" else [q.y] if claim.model == "ols" else [q.x, q.y]
     needed += [q.QUANTITIES["sigma"]] if "E" in claim.operations else []
     given_by_model = (q.n, q.p) if claim.model == "any" else (q.n, q.p, q.yhat)
-    return [
-        n
-        for n in dict.fromkeys([*claim.variables, *needed])
-        if n not in given_by_model and n.shape != "matrix"
-    ]
+    return [n for n in dict.fromkeys([*claim.variables, *needed]) if n not in given_by_model and n.shape != "matrix"]
 
 
 class Guesses:
@@ -38,9 +34,7 @@ class Guesses:
         near = {value * k + step for value in constants for k in (1, -1) for step in (0, 1, -1)}
         self.pool = sorted(near | {Fraction(k, 2) for k in range(-2, 5)} | {Fraction(1, 10), Fraction(10)})
 
-    def samples(
-        self, size: int, count: int, fixed: Values | None = None, wild: bool = False
-    ) -> Iterator[Sample]:
+    def samples(self, size: int, count: int, fixed: Values | None = None, wild: bool = False) -> Iterator[Sample]:
         """`wild` data has outliers, fractions and the claim's own constants."""
         for attempt in range(count):
             yield self.mend(Sample(self.claim, self.draw(size, fixed or {}, min(1 + attempt // 6, 5), wild)))
@@ -60,10 +54,7 @@ class Guesses:
             values.setdefault("x", self._vector(size, spread, wild, []))
             values["features"] = [self._vector(size, spread, False, []) for _ in range(int(count) - 1)]
         if claim.has_matrices:
-            values["beta"] = [
-                self._number(2, False),
-                *(choose([0, 0, 1]) * Fraction(1) for _ in range(int(count))),
-            ]
+            values["beta"] = [self._number(2, False), *(choose([0, 0, 1]) * Fraction(1) for _ in range(int(count)))]
         return values | fixed
 
     def _number(self, spread: int, wild: bool) -> Fraction:
@@ -84,7 +75,7 @@ class Guesses:
             return [a * value * 3 + b + self._number(1, False) for value in self.random.choice(earlier)]
         if kind == 7:
             return [
-                Fraction(10) ** self.random.randint(-2, 2) * self.random.choice([1, 1, 1, a])
+                Fraction(10) ** self.random.randint(-2, 2) * self.random.choice([Fraction(1)] * 3 + [a])
                 for _ in range(size)
             ]
         if kind == 8:
@@ -114,15 +105,11 @@ class Guesses:
         """Draw again at just the indices where a pointwise given fails."""
         vectors = [name.name for name in self._movable(given) if name.shape == "vector"]
         for _ in range(rounds if vectors else 0):
-            failing = {
-                i for i, gap in enumerate(sample.evaluator().gaps(given)) if sign(gap) not in SIGNS[given.op]
-            }
+            failing = {i for i, gap in enumerate(sample.evaluator().gaps(given)) if sign(gap) not in SIGNS[given.op]}
             if not failing:
                 break
             name, spare = self.random.choice(vectors), [self._number(3, True) for _ in range(3)]
-            vector = [
-                self.random.choice(spare) if i in failing else v for i, v in enumerate(sample.values[name])
-            ]
+            vector = [self.random.choice(spare) if i in failing else v for i, v in enumerate(sample.values[name])]
             sample = Sample(self.claim, {**sample.values, name: vector})
         return sample
 
@@ -140,18 +127,14 @@ class Guesses:
 
             def moved(steps: dict[int, Fraction], name: Name = name, old: Vector = old) -> Sample:
                 new = [value + steps.get(i, 0) for i, value in enumerate(old)]
-                return Sample(
-                    self.claim, {**sample.values, name.name: new if name.shape == "vector" else new[0]}
-                )
+                return Sample(self.claim, {**sample.values, name.name: new if name.shape == "vector" else new[0]})
 
             slopes = [gaps(moved({i: Fraction(1)})) for i in range(len(old))]
             if all(map(_rational, slopes)):
                 rows = [[*(slope[k] - gap for slope in slopes), -gap] for k, gap in enumerate(base)]
                 entries = [[sympy.QQ(v.numerator, v.denominator) for v in row] for row in rows]
                 reduced, pivots = DomainMatrix(entries, (len(rows), len(old) + 1), sympy.QQ).rref()
-                last = [
-                    Fraction(int(row[-1].numerator), int(row[-1].denominator)) for row in reduced.to_list()
-                ]
+                last = [Fraction(int(row[-1].numerator), int(row[-1].denominator)) for row in reduced.to_list()]
                 trial = moved(dict(zip(pivots, last, strict=False)))
                 if not any(gaps(trial)):
                     return trial

@@ -38,9 +38,7 @@ def summands_of_goal(form: NormalForm) -> Iterator[tuple[int, Fact]]:
         factors = [summands[total] for total, power in powers_of(monomial).items() for _ in range(power)]
         factors += [1 / N] * (count - len(factors))
         for order in permutations(range(count)):
-            pieces.append(
-                sympy.Mul(value, *(at_index(form, f, i) for f, i in zip(factors, order, strict=True)))
-            )
+            pieces.append(sympy.Mul(value, *(at_index(form, f, i) for f, i in zip(factors, order, strict=True))))
     yield count, form.cleared(Fact(sympy.Add(*pieces), form.goal.signs))
 
 

@@ -126,9 +126,7 @@ class Kernel:
         problems = []
         for coordinates in ("written", "raw", "centred"):
             form = self.form(claim, coordinates)
-            extra = (
-                {} if coordinates == "written" else library.moment_lemmas(form) | library.gram_lemmas(form)
-            )
+            extra = {} if coordinates == "written" else library.moment_lemmas(form) | library.gram_lemmas(form)
             yield self._by_z3(form, extra, STEPS[0]) if extra else None
             extra = library.comparison_lemmas(form, self.solver) | extra
             yield self._by_z3(form, extra, STEPS[0]) or self._termwise(form, extra)
@@ -139,9 +137,7 @@ class Kernel:
             yield self._by_z3(form, extra, STEPS[1])
 
     def _by_z3(self, form: NormalForm, lemmas: library.Lemmas, steps: int) -> Argument | None:
-        answer = self.solver.solve(
-            [*form.known, form.cleared(form.goal).negated()], list(lemmas), steps, form.cleared
-        )
+        answer = self.solver.solve([*form.known, form.cleared(form.goal).negated()], list(lemmas), steps, form.cleared)
         reasons = tuple(dict.fromkeys(lemmas[clause] for clause in answer.used))
         return Argument("z3", form, lemmas=reasons) if answer.unsat else None
 
@@ -184,8 +180,4 @@ def _by_squares(form: NormalForm) -> Argument | None:
         return None
     terms = [weight * (form.total(base**2) if summed else base**2) for weight, base, summed in squares]
     nonnegative = all(form.sign(square.weight) <= NONNEGATIVE for square in squares)
-    return (
-        Argument("squares", form, tuple(squares))
-        if nonnegative and form.settle(gap - sum(terms)) == 0
-        else None
-    )
+    return Argument("squares", form, tuple(squares)) if nonnegative and form.settle(gap - sum(terms)) == 0 else None

@@ -30,9 +30,7 @@ def _determinant(matrix: list[list[Sym]]) -> Sym:
     if not matrix:
         return ONE
     minors = ([row[:k] + row[k + 1 :] for row in matrix[1:]] for k in range(len(matrix)))
-    return sympy.Add(
-        *((-1) ** k * matrix[0][k] * _determinant(m) for k, m in enumerate(minors) if matrix[0][k] != 0)
-    )
+    return sympy.Add(*((-1) ** k * matrix[0][k] * _determinant(m) for k, m in enumerate(minors) if matrix[0][k] != 0))
 
 
 def gram_matrix(form: NormalForm, with_index: bool) -> list[list[Sym]]:
@@ -92,9 +90,7 @@ def _weights(form: NormalForm) -> list[Fact]:
     for expr, signs in form.known:
         if form.is_pointwise(expr) and len(signs - {0}) == 1:
             weights.append(Fact(sum(signs) * expr, NONNEGATIVE if 0 in signs else POSITIVE))
-    return weights + [
-        Fact(size + sign * inner, NONNEGATIVE) for inner, size in form.sizes() for sign in (1, -1)
-    ]
+    return weights + [Fact(size + sign * inner, NONNEGATIVE) for inner, size in form.sizes() for sign in (1, -1)]
 
 
 def _termwise(total: Sym, term: Fact) -> Lemmas:
@@ -106,9 +102,7 @@ def moment_lemmas(form: NormalForm) -> Lemmas:
     present = {ONE, *form.entries, *form.moments}
     present |= {u * v for u, v in combinations_with_replacement(form.free_entries(), 2)}
     present |= {divisor for summand in form.moments for divisor in _divisors(summand)}
-    basis = sorted({d for summand in present for d in _divisors(summand)}, key=lambda m: (degree(m), str(m)))[
-        :14
-    ]
+    basis = sorted({d for summand in present for d in _divisors(summand)}, key=lambda m: (degree(m), str(m)))[:14]
 
     def within(summand: Sym) -> bool:
         return present.issuperset(coefficients(summand.xreplace(form.replaced), form.entries))

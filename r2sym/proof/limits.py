@@ -111,10 +111,7 @@ class _Walk:
         if not self.approach.moves(expr) and not is_op(expr, "+", "neg", "*"):
             return _Germ(self.leaf(expr))
         for condition in conditions_of(expr):
-            if (
-                self.eventual_sign(self.germ(subtract(condition.left, condition.right)))
-                not in SIGNS[condition.op]
-            ):
+            if self.eventual_sign(self.germ(subtract(condition.left, condition.right))) not in SIGNS[condition.op]:
                 raise _NotDefinedNearby
         if isinstance(expr, Name):
             return self.germ(expr.definition or expr)
@@ -123,9 +120,7 @@ class _Walk:
             case "+":
                 return self.add([first, *map(self.germ, expr.args[1:])])
             case "neg" | "abs":
-                return first._replace(
-                    value=first.value * (-1 if expr.op == "neg" else self.eventual_sign(first))
-                )
+                return first._replace(value=first.value * (-1 if expr.op == "neg" else self.eventual_sign(first)))
             case "sqrt" | "^":
                 return self.power(first, Fraction(1, 2) if expr.op == "sqrt" else exponent_of(expr))
         second = self.germ(expr.args[1])
@@ -158,7 +153,7 @@ class _Walk:
 
     def limits(self) -> list[Expr]:
         """The limit from each side on which the function is defined."""
-        found = []
+        found: list[Expr] = []
         for direction in self.approach.directions:
             far = infinite(self.approach.point)
             self.position = far / T if far else self.germ(self.approach.point).value + direction * T
@@ -213,9 +208,7 @@ def _split(case: Case, limit: Apply) -> Iterator[Case]:
         givens = (*claim.givens, *assumed, *(Relation(e, "=", e) for e in dict.fromkeys(exists)))
         first, last, where = values[0], values[-1], (*case.signs, *assumed)
         if first != last:  # the two sides must agree
-            agree = (
-                Relation(ZERO, "=", ONE) if infinite(first) or infinite(last) else Relation(first, "=", last)
-            )
+            agree = Relation(ZERO, "=", ONE) if infinite(first) or infinite(last) else Relation(first, "=", last)
             yield Case(Claim(agree, claim.model, givens), where)
         statement = claim.statement.map(lambda side: rewrite(side, lambda e: first if e == limit else None))  # noqa: B023
         yield Case(Claim(statement, claim.model, givens), where, first)
@@ -227,12 +220,8 @@ def _fixed_parts(approach: Approach, expr: Expr) -> list[Expr]:
     if not approach.moves(expr):
         return [] if isinstance(expr, Number) else [expr]
     if isinstance(expr, Name):
-        return (
-            _fixed_parts(approach, expr.definition) if expr.definition and expr != approach.variable else []
-        )
-    return (
-        [part for arg in expr.args for part in _fixed_parts(approach, arg)] if isinstance(expr, Apply) else []
-    )
+        return _fixed_parts(approach, expr.definition) if expr.definition and expr != approach.variable else []
+    return [part for arg in expr.args for part in _fixed_parts(approach, arg)] if isinstance(expr, Apply) else []
 
 
 def _outside_limits(statement: Relation) -> list[Expr]:
@@ -244,9 +233,7 @@ def _finite(claim: Claim) -> Claim:
     """Compare infinities by their signs: anything finite then counts as 0."""
     statement = claim.statement
     if infinite(statement.left) or infinite(statement.right):
-        statement = statement.map(
-            lambda side: integer(infinite(side)) if infinite(side) else call("*", ZERO, side)
-        )
+        statement = statement.map(lambda side: integer(infinite(side)) if infinite(side) else call("*", ZERO, side))
     if INFINITY in walk(statement):
         raise Unsupported(f"an infinite limit inside {unicode(claim.statement)}")
     return Claim(statement, claim.model, claim.givens)

@@ -52,9 +52,7 @@ class _Algebra:
     def __init__(self) -> None:
         self.leaves: dict[Sym, Expr] = {N: q.n, P: q.p}
         self.closed: dict[Sym, Word] = {}  # products of size 1 by 1 that no rule shortens
-        self.rules = {word: (sympy.S.One, shorter) for word, shorter in _RULES.items()} | {
-            ("1'", "1"): (N, ())
-        }
+        self.rules = {word: (sympy.S.One, shorter) for word, shorter in _RULES.items()} | {("1'", "1"): (N, ())}
         self.conditions: list[Relation] = []
 
     def leaf(self, name: Name) -> Sym:
@@ -87,10 +85,7 @@ class _Algebra:
 
     def add(self, parts: list[_Matrix]) -> _Matrix:
         size = next((part.size for part in parts if part.size != SCALAR), SCALAR)
-        parts = [
-            self.times(part, self.word("1")) if (part.size, size) == (SCALAR, VECTOR) else part
-            for part in parts
-        ]
+        parts = [self.times(part, self.word("1")) if (part.size, size) == (SCALAR, VECTOR) else part for part in parts]
         for part in parts:
             if part.size != size and (part.size != SCALAR or part.scalar != 0):
                 raise InputError(f"cannot add or compare sizes {_words(size)} and {_words(part.size)}")
@@ -104,9 +99,7 @@ class _Algebra:
         return self.matrix(terms, size or (left.size[0], right.size[1]))
 
     def transpose(self, matrix: _Matrix) -> _Matrix:
-        return self.matrix(
-            [(_transposed(w), c) for w, c in matrix.terms.items()], (matrix.size[1], matrix.size[0])
-        )
+        return self.matrix([(_transposed(w), c) for w, c in matrix.terms.items()], (matrix.size[1], matrix.size[0]))
 
     def inverse(self, matrix: _Matrix) -> _Matrix:
         if matrix.size == SCALAR and matrix.scalar != 0:

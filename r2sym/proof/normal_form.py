@@ -60,9 +60,7 @@ class NormalForm(Facts):
 
     def _vector(self, meaning: Callable[[], Expr]) -> Sym:
         mean = self._symbol(lambda: call("mean", meaning())) if self.centred else sympy.S.Zero
-        entry = self._symbol(
-            lambda: subtract(meaning(), call("mean", meaning())) if self.centred else meaning()
-        )
+        entry = self._symbol(lambda: subtract(meaning(), call("mean", meaning())) if self.centred else meaning())
         self.entries.append(entry)
         self.vectors[entry] = mean + entry
         return mean + entry
@@ -112,11 +110,7 @@ class NormalForm(Facts):
 
     def sizes(self) -> list[tuple[Sym, Sym]]:
         """Each vector whose absolute value is taken, with that absolute value."""
-        return [
-            (inner, new)
-            for (op, inner), new in self._derived.items()
-            if op == "abs" and self.is_pointwise(new)
-        ]
+        return [(inner, new) for (op, inner), new in self._derived.items() if op == "abs" and self.is_pointwise(new)]
 
     def value(self, expr: Expr) -> Sym:
         """Translate, assuming on the way that each term is defined."""
@@ -272,9 +266,7 @@ class NormalForm(Facts):
         for factor, power in (item for item in factors if item not in staying):
             flip = -1 if power % 2 and 1 not in self.sign(factor) else 1
             direction *= flip
-            pieces.append(
-                self._plain_root(flip * factor) ** power if power % 2 else self._abs(factor) ** (power // 2)
-            )
+            pieces.append(self._plain_root(flip * factor) ** power if power % 2 else self._abs(factor) ** (power // 2))
         if staying or direction < 0:
             pieces.append(self._plain_root(direction * product(staying)) if direction > 0 or unsure else 0)
         outside, inside = sympy.sqrt(abs(number)).as_coeff_Mul()
@@ -302,7 +294,5 @@ def _equalities_of_vectors_first(given: Relation) -> tuple[bool, bool]:
 
 def _same_sum(name: Name, tree: Apply) -> bool:
     summand = tree.args[0]
-    swapped = (
-        call("*", *reversed(summand.args)) if isinstance(summand, Apply) and summand.op == "*" else summand
-    )
+    swapped = call("*", *reversed(summand.args)) if isinstance(summand, Apply) and summand.op == "*" else summand
     return name.definition in (q.name_means(tree), q.name_means(call("sum", swapped)))

@@ -59,9 +59,7 @@ def _over_one_bar(expr: Sym) -> tuple[Sym, Counter[Sym]]:
         return sympy.Mul(*(top for top, _ in parts)), sum((bottom for _, bottom in parts), Counter())
     if expr.is_Pow:
         number, factors = factored(expr)
-        return number * product((f, k) for f, k in factors if k > 0), Counter(
-            {f: -k for f, k in factors if k < 0}
-        )
+        return number * product((f, k) for f, k in factors if k > 0), Counter({f: -k for f, k in factors if k < 0})
     return expr, Counter()
 
 

@@ -121,9 +121,7 @@ class _Data(Evaluator):
         return super().apply(expr)
 
     def combine(self, op: str, args: list[Value]) -> Value:
-        return super().combine(
-            op, [_entries(arg) for arg in args] if self.sample.claim.has_matrices else args
-        )
+        return super().combine(op, [_entries(arg) for arg in args] if self.sample.claim.has_matrices else args)
 
     def holds(self, relation: Relation) -> bool:
         if "limit" in self.sample.claim.operations or infinite(relation.left) or infinite(relation.right):
@@ -196,8 +194,7 @@ def _matrix_operation(op: str, args: list[Value]) -> Value:
         match op:
             case "+" if matrices:
                 result = sum(
-                    (v if v.is_Matrix else v * sympy.ones(*matrices[0].shape) for v in values),
-                    0 * matrices[0],
+                    (v if v.is_Matrix else v * sympy.ones(*matrices[0].shape) for v in values), 0 * matrices[0]
                 )
             case "+":
                 result = sum(values)

@@ -26,21 +26,7 @@ MAX_SIZE = 20_000  # of a vector that is built
 MAX_FEATURES = 100
 MAX_SHRINK_TRIALS = 150
 SHAPES = ([1, 1], [1, 1, 1], [1, N - 1], [1, 1, 1, 1], [1, 1, N - 2], [1, 1, 1, 1, 1])
-WILD_SIZES = {
-    2: 150,
-    3: 250,
-    4: 200,
-    5: 100,
-    6: 60,
-    8: 30,
-    11: 30,
-    16: 20,
-    25: 20,
-    50: 15,
-    110: 15,
-    400: 8,
-    1100: 8,
-}
+WILD_SIZES = {2: 150, 3: 250, 4: 200, 5: 100, 6: 60, 8: 30, 11: 30, 16: 20, 25: 20, 50: 15, 110: 15, 400: 8, 1100: 8}
 
 
 class Search:
@@ -66,9 +52,7 @@ class Search:
             if truth is None or (truth and self.witness):
                 continue
             if self.guide is not self.claim:
-                sample = Sample(
-                    self.claim, Guesses(self.claim).draw(int(sample.values["n"]), dict(sample.values))
-                )
+                sample = Sample(self.claim, Guesses(self.claim).draw(int(sample.values["n"]), dict(sample.values)))
                 truth = sample.truth()
             if truth is False and not witness_only:
                 self.counterexample = self._shrunk(sample)
@@ -80,9 +64,7 @@ class Search:
 
     def small(self) -> bool:
         counts = {2: 6, 3: 10} if self.claim.has_matrices else {2: 16, 3: 24, 4: 8}
-        return any(
-            self._try(self.guesses.samples(size, count), screen=True) for size, count in counts.items()
-        )
+        return any(self._try(self.guesses.samples(size, count), screen=True) for size, count in counts.items())
 
     def wild(self) -> bool:
         sizes = {3: 20, 4: 20} if self.claim.has_matrices else WILD_SIZES
@@ -116,7 +98,7 @@ class Search:
             middle = min((low + size_of(best)) // 2, 2 * low)
             smaller = ask(Fact(middle - N, NONNEGATIVE))
             best, low = smaller or best, low if smaller else middle + 1
-        hints = []
+        hints: list[Hint] = []
         for size in (size_of(best) + step for step in (0, 1, 2, 3, 6, 12)):
             if size not in sizes and any(name.shape == "vector" for name in self.guesses.inputs):
                 break
@@ -138,15 +120,11 @@ class Search:
         if irrational and breaking and form.entries:
             return False  # a reader checks a counterexample by hand, so its vectors stay rational
         built = construct.from_gram(form, hint, size, irrational) if form.entries else [{}]
-        samples = (
-            s for vectors in built for s in self._completed(size, fixed | vectors, mend=not irrational)
-        )
+        samples = (s for vectors in built for s in self._completed(size, fixed | vectors, mend=not irrational))
         if self._try(samples, witness_only=not breaking):
             return True
         count = 0 if irrational else min(20, 2000 // size)
-        return self._try(
-            self.guesses.samples(size, count, fixed, wild=True), screen=True, witness_only=not breaking
-        )
+        return self._try(self.guesses.samples(size, count, fixed, wild=True), screen=True, witness_only=not breaking)
 
     def _completed(self, size: int, values: Values, mend: bool = True) -> Iterator[Sample]:
         filler = self.guesses.draw(size, {name: values[name] for name in "np"})
@@ -231,7 +209,7 @@ def _plainer(values: Values) -> Iterator[Values]:
         yield values | {name: _mapped(values[name], lambda v, k=multiple: v * k) for name in group}
     for name in (name for name in data if name != "features"):
         for i, old in enumerate(_flat(values[name])):
-            for new in dict.fromkeys(map(Fraction, (0, 1, round(old), int(old / 2), abs(old)))):
+            for new in dict.fromkeys(Fraction(v) for v in (0, 1, round(old), int(old / 2), abs(old))):
                 entries = _flat(values[name])
                 entries[i] = new
                 yield values | {name: entries if name in vectors else new}

@@ -105,7 +105,7 @@ class Solver:
         clear: Callable[[Fact], Fact] = lambda fact: fact,
     ) -> Answer:
         """A lemma joins the facts only once a model breaks it, which keeps z3's problem small."""
-        clauses, waiting, used = [_tightened(fact) for fact in facts], list(lemmas), []
+        clauses, waiting, used = [_tightened(fact) for fact in facts], list(lemmas), list[Clause]()
         splits = 0
         for _ in range(MAX_ROUNDS):
             status, model = self._check(clauses, steps, whole=splits >= MAX_SPLITS)
@@ -125,9 +125,7 @@ class Solver:
             clauses.append((Fact(below - count, NONNEGATIVE), Fact(count - below - 1, NONNEGATIVE)))
         return Answer()
 
-    def implies(
-        self, facts: Iterable[Fact], goal: Fact, lemmas: Sequence[Clause] = (), steps: int = 20_000
-    ) -> bool:
+    def implies(self, facts: Iterable[Fact], goal: Fact, lemmas: Sequence[Clause] = (), steps: int = 20_000) -> bool:
         return self.solve([*facts, goal.negated()], lemmas, steps).unsat
 
 

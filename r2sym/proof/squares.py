@@ -38,9 +38,7 @@ def find_squares(form: NormalForm, gap: Sym, depth: int = 0) -> list[Square] | N
 def _products(form: NormalForm) -> dict[Sym, Sym]:
     """The basic sums of products of two entries."""
     return {
-        t: f
-        for f, t in form.moments.items()
-        if t.is_Symbol and degree(f) == 2 and f.free_symbols <= set(form.entries)
+        t: f for f, t in form.moments.items() if t.is_Symbol and degree(f) == 2 and f.free_symbols <= set(form.entries)
     }
 
 
@@ -67,9 +65,7 @@ def _as_summand(form: NormalForm, core: Sym, depth: int) -> list[Square] | None:
     if form.is_pointwise(core) or max(map(degree, terms)) != 1:
         return None
     rest = find_squares(form, tidy(terms.pop(ONE, sympy.S.Zero)), depth + 1)
-    inner = find_squares(
-        form, tidy(sum(value * products[total] for total, value in terms.items())), depth + 1
-    )
+    inner = find_squares(form, tidy(sum(value * products[total] for total, value in terms.items())), depth + 1)
     if rest is None or inner is None:
         return None
     return [_summed(form, square) for square in inner] + rest
@@ -78,9 +74,7 @@ def _as_summand(form: NormalForm, core: Sym, depth: int) -> list[Square] | None:
 def _summed(form: NormalForm, square: Square) -> Square:
     number, factors = factored(square.weight)
     inside = product((f, k // 2) for f, k in factors if form.is_pointwise(f))
-    return Square(
-        number * product((f, k) for f, k in factors if not form.is_pointwise(f)), square.base * inside, True
-    )
+    return Square(number * product((f, k) for f, k in factors if not form.is_pointwise(f)), square.base * inside, True)
 
 
 def _as_determinant(form: NormalForm, core: Sym, _: int) -> list[Square] | None:

@@ -10,20 +10,7 @@ from r2sym.algebra.numbers import readable, rounded, written
 from r2sym.algebra.printers import plain
 from r2sym.algebra.reals import approximate, sign, simplest
 from r2sym.algebra.symbolic import Sym, to_tree
-from r2sym.algebra.tree import (
-    SIGNS,
-    ZERO,
-    Apply,
-    Chain,
-    Expr,
-    Name,
-    Relation,
-    add,
-    call,
-    names,
-    subtract,
-    walk,
-)
+from r2sym.algebra.tree import SIGNS, ZERO, Apply, Chain, Expr, Name, Relation, add, call, names, subtract, walk
 from r2sym.algebra.working import Block, Line, Step, Table, Text, line_of, listed, say
 from r2sym.errors import InputError
 from r2sym.proof.approach import infinite
@@ -54,18 +41,12 @@ def summary(outcome: Outcome) -> Text:
         text = say("Proved at every $n$ and $p$, {setting}.", setting=setting(claim))
         if conditions := side_conditions(claim):
             text += say(" Its terms are defined where {conditions}.", conditions=listed(conditions))
-        return text + (
-            say(" Assumed: {list}.", list="; ".join(outcome.assumptions)) if outcome.assumptions else ()
-        )
+        return text + (say(" Assumed: {list}.", list="; ".join(outcome.assumptions)) if outcome.assumptions else ())
     if outcome.verdict == "refuted":
         text = say("Refuted {setting}.", setting=setting(claim))
-        return text + (
-            say(" It is true for {model}.", model=MODELS[outcome.true_under]) if outcome.true_under else ()
-        )
+        return text + (say(" It is true for {model}.", model=MODELS[outcome.true_under]) if outcome.true_under else ())
     if outcome.verdict == "vacuous":
-        return say(
-            "Vacuous {setting}: no data meets the assumptions and defines every term.", setting=setting(claim)
-        )
+        return say("Vacuous {setting}: no data meets the assumptions and defines every term.", setting=setting(claim))
     return say("Unknown {setting}: {reason}.", setting=setting(claim), reason=outcome.reason)
 
 
@@ -77,26 +58,17 @@ def working(outcome: Outcome) -> list[Step]:
     claim, arguments = outcome.claim, outcome.theorem.arguments
     used = [name for name in names(*claim.relations, unfold=True) if name.definition]
     if claim.model in q.PREDICTIONS and q.yhat in claim.variables:
-        used += [
-            q.yhat,
-            *(name for name in names(q.PREDICTIONS[claim.model]) if name.definition and name not in used),
-        ]
+        used += [q.yhat, *(name for name in names(q.PREDICTIONS[claim.model]) if name.definition and name not in used)]
     lines = [line_of(Relation(name, "=", name.definition or q.PREDICTIONS[claim.model])) for name in used]
     steps = [Step(say("Unfold the definitions"), tuple(lines))] if lines else []
     if "limit" in claim.operations:
-        cases = tuple(
-            _case(case, argument) for case, argument in arguments if argument.method != "impossible"
-        )
+        cases = tuple(_case(case, argument) for case, argument in arguments if argument.method != "impossible")
         why = say("Near the point the leading terms decide. By z3, they can have no other signs than these.")
         return [*steps, Step(say("Take the limit, case by case"), cases, why)]
     if claim.has_matrices:
-        why = say(
-            "A trace is unchanged when its product is rotated, $H*X = X$, and noise has no mean or correlation."
-        )
+        why = say("A trace is unchanged when its product is rotated, $H*X = X$, and noise has no mean or correlation.")
         reduced = arguments[0][0].claim.statement
-        steps.append(
-            Step(say("Multiply out left minus right"), (say("That leaves {gap}.", gap=reduced.left),), why)
-        )
+        steps.append(Step(say("Multiply out left minus right"), (say("That leaves {gap}.", gap=reduced.left),), why))
         return steps if reduced.left == ZERO else steps + _argument_steps(arguments[0][1])
     return steps + _argument_steps(arguments[0][1])
 
@@ -146,9 +118,7 @@ def _argument_steps(argument: Argument) -> list[Step]:
         if form.claim.model == "ols":
             why += say(" Least squares makes $sum(e) = 0$ and $sum(e*yhat) = 0$.")
         steps += [Step(say("Reduce the sums"), tuple(lines), why)] if lines else []
-    small, large = (
-        (statement.left, statement.right) if "<" in statement.op else (statement.right, statement.left)
-    )
+    small, large = (statement.left, statement.right) if "<" in statement.op else (statement.right, statement.left)
     gap = large if small == ZERO else subtract(large, small)
     if argument.method == "cancels":
         return [*steps, Step(say("Cancel"), (line_of(Relation(gap, "=", ZERO)),))]
@@ -161,10 +131,7 @@ def _argument_steps(argument: Argument) -> list[Step]:
         "termwise": "The gap is one sum over {count}, and by z3 each of its terms has the right sign.",
         "written out": "The givens allow only {size}; by z3 the claim holds at each, with the sums written out.",
     }
-    count, size = (
-        ["each index", "pairs of indices", "triples of indices"][argument.count % 4 - 1],
-        argument.count,
-    )
+    count, size = (["each index", "pairs of indices", "triples of indices"][argument.count % 4 - 1], argument.count)
     text = say(conclusions[argument.method], count=count, size=Relation(q.n, "<=", written(Fraction(size))))
     why = say("It uses that {lemmas}.", lemmas="; ".join(argument.lemmas)) if argument.lemmas else ()
     shown = _equation(form, gap, form.gap * (-1 if "<" in statement.op else 1))
@@ -211,9 +178,7 @@ def counterexample_steps(sample: Sample) -> list[Step]:
         ((by_name[k],), v) for k, v in shown.items() if by_name[k].shape == "vector"
     ]
     columns += [((f"feature {k}",), column) for k, column in enumerate(data.values.get("features", []), 2)]
-    scalars: list[Chain | Text] = [
-        value_chain(by_name[k], v) for k, v in shown.items() if by_name[k].shape == "scalar"
-    ]
+    scalars: list[Chain | Text] = [value_chain(by_name[k], v) for k, v in shown.items() if by_name[k].shape == "scalar"]
     if claim.has_matrices:
         scalars.append(say("$beta$ = ({values})", values=listed(map(_entry, shown["beta"]), ", ")))
     blocks: list[Block] = [say("Take {values}.", values=listed(scalars))]
@@ -263,14 +228,12 @@ def briefly(sample: Sample) -> str:
 
     def spelt(value: Value) -> str:
         if isinstance(value, list):
-            return (
-                "("
-                + ", ".join([*map(spelt, value[:MAX_ENTRIES]), *["..."] * (len(value) > MAX_ENTRIES)])
-                + ")"
-            )
+            return "(" + ", ".join([*map(spelt, value[:MAX_ENTRIES]), *["..."] * (len(value) > MAX_ENTRIES)]) + ")"
         return plain(value_chain(Name(""), value)).lstrip(" =")
 
     values = ", ".join(f"{key} = {spelt(value)}" for key, value in data.values.items() if key in used)
     if sample.claim.has_matrices or "limit" in sample.claim.operations:
         return f"it fails at {values}"
-    return f"at {values}, the left side is {spelt(data(statement.left))} and the right side {spelt(data(statement.right))}"
+    return (
+        f"at {values}, the left side is {spelt(data(statement.left))} and the right side {spelt(data(statement.right))}"
+    )

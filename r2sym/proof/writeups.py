@@ -32,9 +32,7 @@ def _declared(model: str, givens: Sequence[Relation]) -> str:
 def of_outcome(outcome: Outcome) -> Writeup:
     claim = outcome.claim
     setting = _declared(claim.model, claim.givens)
-    return Writeup(
-        summary(outcome), line_of(claim.statement), outcome.verdict == "proved", setting, working(outcome)
-    )
+    return Writeup(summary(outcome), line_of(claim.statement), outcome.verdict == "proved", setting, working(outcome))
 
 
 def numbered(moves: Sequence[Move]) -> tuple[list[Line], list[Text]]:
@@ -47,9 +45,7 @@ def numbered(moves: Sequence[Move]) -> tuple[list[Line], list[Text]]:
         if move.chain.links:
             reasons.append((Prose(move.why, title=True),) if move.why else say("Checked."))
             marks = ("",) * (len(move.chain.links) - 1) + (str(len(reasons)),)
-        chains.append(
-            Line(Chain(line.chain.first, line.chain.links + move.chain.links), marks=line.marks + marks)
-        )
+        chains.append(Line(Chain(line.chain.first, line.chain.links + move.chain.links), marks=line.marks + marks))
     return chains, reasons
 
 

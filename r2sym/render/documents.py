@@ -77,17 +77,13 @@ class Edition:
         for name in formats:
             writer = self.writer(name)
             if name == "moodle":
-                self.add(
-                    "moodle", name, writer.render("quiz.j2", "quiz", marking.quiz_categories(sheets, plain))
-                )
+                self.add("moodle", name, writer.render("quiz.j2", "quiz", marking.quiz_categories(sheets, plain)))
             elif name == "cards":
                 self.add("cards", name, writer.render("cards.j2", "cards", list(marking.cards(sheets))))
             else:
                 self._add_pages(sheets, name, writer, numbered)
         if sheets[0].variant:
-            self.documents.append(
-                Document(f"{self.stem}-answers.csv", "csv", (marking.answers_table(sheets, plain),))
-            )
+            self.documents.append(Document(f"{self.stem}-answers.csv", "csv", (marking.answers_table(sheets, plain),)))
 
     def _add_pages(self, sheets: list[Sheet], name: str, writer: Writer, numbered: bool) -> None:
         blank = []
@@ -114,9 +110,7 @@ class Edition:
     def contents(self, pool: Executor | None = None) -> Iterator[tuple[Document, bytes]]:
         """Figures and PDFs take the time, so they go to the pool."""
 
-        def spread(
-            function: Callable[..., bytes], jobs: Sequence[tuple[Any, ...]], label: str
-        ) -> Iterator[bytes]:
+        def spread(function: Callable[..., bytes], jobs: Sequence[tuple[Any, ...]], label: str) -> Iterator[bytes]:
             run = pool.map if pool and len(jobs) > 2 else map
             return tracked(run(function, *zip(*jobs, strict=True)) if jobs else (), label, len(jobs))
 
@@ -131,11 +125,12 @@ class Edition:
             if not document.pages:
                 yield document, images[Path(document.name).name]
             elif document.format != "pdf":
-                prefix = "data:image/svg+xml;base64," if document.format == "html" else ""
-                text = _SLOT.sub(
-                    lambda slot: prefix + base64.b64encode(images[slot[1]]).decode(), document.pages[0]
-                )
-                yield document, text.encode()
+                yield document, _embedded(document, images).encode()
+
+
+def _embedded(document: Document, images: Mapping[str, bytes]) -> str:
+    prefix = "data:image/svg+xml;base64," if document.format == "html" else ""
+    return _SLOT.sub(lambda slot: prefix + base64.b64encode(images[slot[1]]).decode(), document.pages[0])
 
 
 def _image(figure: Figure, style: Style, file_type: str) -> bytes:
@@ -153,9 +148,7 @@ def _compiler(templates: Path | None) -> Any:
     import typst
 
     script = next(
-        f / "pdf.typ"
-        for f in (templates, Path(__file__).with_name("templates"))
-        if f and (f / "pdf.typ").exists()
+        f / "pdf.typ" for f in (templates, Path(__file__).with_name("templates")) if f and (f / "pdf.typ").exists()
     )
     return typst.Compiler(str(script))
 

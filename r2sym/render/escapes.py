@@ -18,9 +18,7 @@ _TEX = {
     "|": r"\textbar{}",
     "`": r"\textasciigrave{}",
 }
-_ACCENTS = dict(
-    zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030c\u0323", "`'^~=u.\"rvd", strict=True)
-)
+_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030c\u0323", "`'^~=u.\"rvd", strict=True))
 _SYMBOLS = {
     "−": "-", "≈": r"\approx", "≤": r"\le", "≥": r"\ge", "≠": r"\ne", "∞": r"\infty", "∑": r"\sum",
     "√": r"\surd", "⇒": r"\Rightarrow", "∈": r"\in", "⋅": r"\cdot", "′": "'", "✓": r"\checkmark",
@@ -63,7 +61,7 @@ def tex_declarations(source: str) -> list[tuple[str, str, str]]:
     def stand_in(char: str) -> str:
         if char in _SYMBOLS:
             return rf"\ensuremath{{{_SYMBOLS[char]}}}"
-        letter, *marks = unicodedata.normalize("NFD", char)
+        letter, *marks = list(unicodedata.normalize("NFD", char))
         if letter.isascii() and letter.isalpha() and set(marks) <= set(_ACCENTS):
             return "".join(rf"\{_ACCENTS[mark]}{{" for mark in reversed(marks)) + letter + "}" * len(marks)
         return " " if char.isspace() else rf"\texttt{{[U+{ord(char):04X}]}}\allowbreak"

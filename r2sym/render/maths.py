@@ -86,10 +86,7 @@ def aligned(rows: list[Row]) -> str:
     if len(rows) == 1 and not rows[0].mark:
         return f"{rows[0].left} {rows[0].right}".strip()
     lines = [
-        f"{row.left} &"
-        + r"\quad " * row.continues
-        + row.right
-        + rf" && \text{{({row.mark})}}" * bool(row.mark)
+        f"{row.left} &" + r"\quad " * row.continues + row.right + rf" && \text{{({row.mark})}}" * bool(row.mark)
         for row in rows
     ]
     return "\\begin{aligned}\n" + " \\\\\n".join(line.strip() for line in lines) + "\n\\end{aligned}"
@@ -113,9 +110,7 @@ def vetted(tex: str) -> str | None:
     from math_core import LatexError
 
     tex = " ".join(tex.split())
-    if len(tex) > MAX_USER_LENGTH or re.search(
-        "|".join([r"\^\^|[`\"]", f"(?:[^{{}}]*+{{){{{MAX_USER_BRACES}}}"]), tex
-    ):
+    if len(tex) > MAX_USER_LENGTH or re.search("|".join([r"\^\^|[`\"]", f"(?:[^{{}}]*+{{){{{MAX_USER_BRACES}}}"]), tex):
         return None
     bare = _ENVIRONMENT.sub(
         lambda body: re.sub(r"\\.|&", lambda m: " " if m[0] in (r"\\", "&") else m[0], body[2]), tex

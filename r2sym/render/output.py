@@ -22,13 +22,9 @@ class Manifest:
     def __init__(self, folder: Path, edition: Edition) -> None:
         self.folder, self.edition, self.name = folder, edition, f".{edition.stem}.r2sym.json"
         self.run, self.files = "", dict[str, Record]()
-        with suppress(
-            OSError, ValueError, KeyError, TypeError, AttributeError
-        ):  # then no file is known to be ours
+        with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):  # then no file is known to be ours
             stored = json.loads((folder / self.name).read_bytes())
-            files = {
-                n: {key: r[key] for key in ("format", "bytes", "text")} for n, r in stored["files"].items()
-            }
+            files = {n: {key: r[key] for key in ("format", "bytes", "text")} for n, r in stored["files"].items()}
             inside = {name for name in files if not re.search(r"^[/\\]|^\w:|(?:^|[/\\])\.\.[/\\]", name)}
             self.run, self.files = stored["run"], {name: files[name] for name in files if name in inside}
 
@@ -40,9 +36,7 @@ class Manifest:
         """Files of an earlier run that this one replaces. Other formats of the same variants and seed stay."""
         names = {document.name for document in self.edition.documents}
         formats = {"csv", *(document.format for document in self.edition.documents)}
-        old = (
-            name for name, r in self.files.items() if self.run != self.edition.run or r["format"] in formats
-        )
+        old = (name for name, r in self.files.items() if self.run != self.edition.run or r["format"] in formats)
         return [name for name in old if name not in names and (self.folder / name).is_file()]
 
 
@@ -65,9 +59,7 @@ def stale(folder: Path, edition: Edition) -> Iterator[str]:
         elif document.text is not None:
             if _fingerprint_of(path) != fingerprint(document.text):
                 yield f"{path} is out of date"
-        elif document.pages and not (
-            manifest.untouched(name) and manifest.files[name]["text"] == _source(document)
-        ):
+        elif document.pages and not (manifest.untouched(name) and manifest.files[name]["text"] == _source(document)):
             yield f"{path} is out of date"
     yield from (f"{folder / name} is left over from an earlier run" for name in manifest.leftovers())
 
@@ -94,10 +86,7 @@ def write(folder: Path, editions: list[Edition], pool: Executor | None = None) -
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".r2sym-", dir=folder) as staging:
-            staged = [
-                (Manifest(folder, edition), _stage(Path(staging), folder, edition, pool))
-                for edition in editions
-            ]
+            staged = [(Manifest(folder, edition), _stage(Path(staging), folder, edition, pool)) for edition in editions]
             with _uninterrupted():
                 return [notice for pair in staged for notice in _move_in(Path(staging), *pair)]
     except OSError as error:
@@ -129,11 +118,7 @@ def _move_in(staging: Path, manifest: Manifest, records: dict[str, Record]) -> I
             (folder / name).parent.rmdir()
     kept = {name: record for name, record in manifest.files.items() if (folder / name).is_file()}
     for name, record in records.items():
-        if _fingerprint_of(folder / name) not in (
-            "",
-            record["bytes"],
-            manifest.files.get(name, record)["bytes"],
-        ):
+        if _fingerprint_of(folder / name) not in ("", record["bytes"], manifest.files.get(name, record)["bytes"]):
             yield _set_aside(folder / name)
         (folder / name).parent.mkdir(exist_ok=True)
         os.replace(staging / name, folder / name)

@@ -47,14 +47,7 @@ def _dots(axes: Axes, x: Sequence[float], y: Points, label: str = "") -> None:
 def _bars(axes: Axes, x: Sequence[float], starts: Points, ends: Points, colour: str) -> None:
     gap = float("nan")
     heights = [value for pair in zip(starts, ends, strict=True) for value in (*pair, gap)]
-    axes.plot(
-        [at for at in x for _ in range(3)],
-        heights,
-        color=colour,
-        linewidth=3,
-        solid_capstyle="butt",
-        alpha=0.6,
-    )
+    axes.plot([at for at in x for _ in range(3)], heights, color=colour, linewidth=3, solid_capstyle="butt", alpha=0.6)
 
 
 def _legend(axes: Axes) -> None:
@@ -140,12 +133,7 @@ def cloud(panels: Panels, figure: Figure, style: Style) -> None:
     for axes, side in zip(panels, (1, -1), strict=True):
         _dots(axes, x, tuple(side * value for value in y))
         axes.plot([x[0], x[-1]], [side * r * x[0], side * r * x[-1]], color=MODEL)
-        axes.set(
-            title="this correlation" if side > 0 else "the opposite correlation",
-            xlabel="x",
-            xticks=[],
-            yticks=[],
-        )
+        axes.set(title="this correlation" if side > 0 else "the opposite correlation", xlabel="x", xticks=[], yticks=[])
     panels[0].set_ylabel("y")
 
 
@@ -175,19 +163,13 @@ def _canvas(kind: str, decimal_comma: bool) -> Canvas:
     count = KINDS[kind][1]
     canvas = Canvas(figsize=(6.2 if count > 1 else 5, 1.7 if kind == "shares" else 2.5))
     canvas.subplots_adjust(
-        0.11 if count > 1 else 0.15,
-        0.28 if kind == "shares" else 0.18,
-        0.98,
-        0.85,
-        0.1 + 0.2 * (kind == "fit"),
+        0.11 if count > 1 else 0.15, 0.28 if kind == "shares" else 0.18, 0.98, 0.85, 0.1 + 0.2 * (kind == "fit")
     )
     for axes in canvas.subplots(1, count, sharey=kind != "fit", squeeze=False)[0]:
         for axis in (axes.xaxis, axes.yaxis):
             whole = axis is axes.xaxis and kind in ("track", "gaps", "rent")
             axis.set_major_locator(
-                ticker.MaxNLocator(
-                    6 if whole else 4, integer=whole, min_n_ticks=1 if whole else 2, steps=[1, 2, 5, 10]
-                )
+                ticker.MaxNLocator(6 if whole else 4, integer=whole, min_n_ticks=1 if whole else 2, steps=[1, 2, 5, 10])
             )
             axis.set_major_formatter(_Ticks(decimal_comma))
         axes.xaxis.set_label_coords(0.5, -0.3 if kind == "shares" else -0.17)

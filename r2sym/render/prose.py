@@ -18,18 +18,14 @@ def _parser(title: bool) -> "MarkdownIt":
     from mdit_py_plugins.dollarmath import dollarmath_plugin
 
     parser = MarkdownIt("zero", {"maxNesting": 100}).enable([] if title else _BLOCK_RULES)
-    return parser.use(
-        dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True
-    )
+    return parser.use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True)
 
 
 def rendered(markdown: str, writer: "Writer", title: bool) -> str:
     """One line for a title; otherwise whole blocks."""
     from markdown_it.tree import SyntaxTreeNode
 
-    tokens = (
-        _parser(True).parseInline(" ".join(markdown.split())) if title else _parser(False).parse(markdown)
-    )
+    tokens = _parser(True).parseInline(" ".join(markdown.split())) if title else _parser(False).parse(markdown)
     return _children(SyntaxTreeNode(tokens), writer, "" if title else "\n")
 
 
@@ -58,14 +54,10 @@ def _node(node: "SyntaxTreeNode", writer: "Writer") -> str:
             items = [_children(item, writer, "\n").strip() for item in node.children]
             if sum(ancestor.endswith("_list") for ancestor in _ancestors(node)) >= 4:  # LaTeX nests no deeper
                 return "\n".join(items) + "\n"
-            return macros["bullets"](
-                items, node.attrs.get("start", 1) if node.type == "ordered_list" else None
-            )
+            return macros["bullets"](items, node.attrs.get("start", 1) if node.type == "ordered_list" else None)
         case "table":
             header, *rows = (
-                [_children(cell, writer) for cell in row.children]
-                for part in node.children
-                for row in part.children
+                [_children(cell, writer) for cell in row.children] for part in node.children for row in part.children
             )
             return macros["table"](header, rows)
     return writer.literal(node.content)

@@ -42,21 +42,15 @@ def _columns(rows: Sequence[Sequence[str]]) -> list[str]:
     widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
     rows = [rows[0], ["-" * size for size in widths], *rows[1:]]
     return [
-        "  ".join(c + " " * (size - width(c)) for c, size in zip(row, widths, strict=True)).rstrip()
-        for row in rows
+        "  ".join(c + " " * (size - width(c)) for c, size in zip(row, widths, strict=True)).rstrip() for row in rows
     ]
 
 
 def _wrap(text: str, indent: str = "", first: str | None = None) -> str:
-    options: dict[str, Any] = {
-        "subsequent_indent": indent,
-        "break_long_words": False,
-        "break_on_hyphens": False,
-    }
+    options: dict[str, Any] = {"subsequent_indent": indent, "break_long_words": False, "break_on_hyphens": False}
     lines = enumerate(text.split("\n"))
     filled = (
-        textwrap.fill(s, TEXT_WIDTH, initial_indent=indent if k or not first else first, **options)
-        for k, s in lines
+        textwrap.fill(s, TEXT_WIDTH, initial_indent=indent if k or not first else first, **options) for k, s in lines
     )
     return "\n".join(filled).replace("\0", " ")
 
@@ -113,12 +107,7 @@ class Writer:
         return macros
 
     def _macros_of(self, file: str, of_format: Macros) -> Macros:
-        context = {
-            "style": self.style,
-            "f": of_format,
-            "with_figures": self.locate is not None,
-            "figure": self.figure,
-        }
+        context = {"style": self.style, "f": of_format, "with_figures": self.locate is not None, "figure": self.figure}
         context |= {"literal": self.literal, "text": self.text, "texts": self.texts, "show": self.block}
         module = self.environment.get_template(file).make_module(context)
         return {name: macro for name, macro in vars(module).items() if not name.startswith("_")}
@@ -155,11 +144,7 @@ class Writer:
             return self.literal(re.sub(r"\s+", " ", piece))
         if isinstance(piece, Prose):
             plain = _NO_MARKUP.fullmatch(piece.markdown)  # spares loading the parser
-            return (
-                self.literal(piece.markdown)
-                if plain
-                else prose.rendered(escapes.clean(piece.markdown), self, True)
-            )
+            return self.literal(piece.markdown) if plain else prose.rendered(escapes.clean(piece.markdown), self, True)
         return self.macros["inline"](self.inline_printer(piece))
 
     def block(self, block: Block) -> str:

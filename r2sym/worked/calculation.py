@@ -6,15 +6,7 @@ from functools import lru_cache
 from math import lcm
 
 from r2sym.algebra.evaluate import calculate
-from r2sym.algebra.numbers import (
-    MAX_SHOWN_PLACES,
-    places_needed,
-    places_of,
-    readable,
-    round_to,
-    rounded,
-    significant,
-)
+from r2sym.algebra.numbers import MAX_SHOWN_PLACES, places_needed, places_of, readable, round_to, rounded, significant
 from r2sym.algebra.printers import latex
 from r2sym.algebra.tree import Apply, Chain, Expr, Number, add, is_op, rewrite
 from r2sym.errors import Undefined

@@ -28,9 +28,7 @@ _SYMBOLS = {
 }
 PARTIAL_F = Name(
     "F_partial",
-    definition=q.read_expression(
-        "((before - after)/added)/(after/(n - p - 1))", {**q.QUANTITIES, **_SYMBOLS}
-    ),
+    definition=q.read_expression("((before - after)/added)/(after/(n - p - 1))", {**q.QUANTITIES, **_SYMBOLS}),
     tex=r"F_{\text{partial}}",
 )
 
@@ -55,9 +53,7 @@ def from_models(working: Working, problem: Problem, folder: Path) -> tuple[Solut
     data = None
     if problem.y is None:
         entrants = [_entrant(working, k, model) for k, model in enumerate(problem.models)]
-        opening = say(
-            "These models are scored on the same data, with {values}.", values=givens(working, q.n, q.SS_tot)
-        )
+        opening = say("These models are scored on the same data, with {values}.", values=givens(working, q.n, q.SS_tot))
     else:
         entrants, data, symbols = _on_data(working, problem, folder)
         opening = say("These models are scored on the same rows.")
@@ -77,18 +73,14 @@ def from_models(working: Working, problem: Problem, folder: Path) -> tuple[Solut
         )
     check = _partial_tests(working, entrants)
     meaning, best = _verdict(entrants)
-    why = "$R2$ rewards every added feature; $R2_adj$ rewards only those that earn more than luck would."
-    working.step(
-        "Compare", [_table(entrants, working.digits)], why, "adjusted-rises-when-partial-f-exceeds-one"
-    )
+    why = say("$R2$ rewards every added feature; $R2_adj$ rewards only those that earn more than luck would.")
+    working.step("Compare", [_table(entrants, working.digits)], why, "adjusted-rises-when-partial-f-exceeds-one")
     for entrant in entrants:
         if entrant.has(q.R2_adj):
             check += [say("For {label}, another form of the adjustment agrees:", label=entrant.label)]
             check += [entrant.working.work(q.R2_adj, q.ALTERNATIVES["R2_adj"])]
 
-    described = [
-        say("{label}: {what}.", label=e.label[0].upper() + e.label[1:], what=e.description) for e in entrants
-    ]
+    described = [say("{label}: {what}.", label=e.label[0].upper() + e.label[1:], what=e.description) for e in entrants]
     question = [opening, *described, *question, say("Which would you keep?")]
     forecast = "Before you calculate: will the model with the higher $R2$ also have the higher $R2_adj$?"
     solution = working.solution(
@@ -100,9 +92,7 @@ def from_models(working: Working, problem: Problem, folder: Path) -> tuple[Solut
         solution.models.append(own)
         solution.answers += [replace(answer, model=entrant.label) for answer in own.answers]
     scored = [entrant for entrant in entrants if entrant.has(q.R2_adj)]
-    tempting = any(
-        a[q.p] < b[q.p] and a[q.R2] <= b[q.R2] and a[q.R2_adj] > b[q.R2_adj] for a in scored for b in scored
-    )
+    tempting = any(a[q.p] < b[q.p] and a[q.R2] <= b[q.R2] and a[q.R2_adj] > b[q.R2_adj] for a in scored for b in scored)
     solution.themes, solution.meaning = "E" * tempting + solution.themes, meaning
     solution.extra = {"best": best}
     if scored:
@@ -114,15 +104,11 @@ def _entrant(working: Working, index: int, model: Candidate) -> _Entrant:
     own = working.fork()
     own.give({q.R2: model.r2, q.SS_res: model.ss_res, q.p: model.p})
     if model.r2 is not None and own.known.get(q.SS_tot) == 0:
-        raise InputError(
-            f"model {index + 1}: r2 is given, but R² is undefined when the total sum of squares is 0"
-        )
+        raise InputError(f"model {index + 1}: r2 is given, but R² is undefined when the total sum of squares is 0")
     return _Entrant(model.name or f"model {ascii_uppercase[index]}", own, givens(own, q.R2, q.SS_res, q.p))
 
 
-def _on_data(
-    working: Working, problem: Problem, folder: Path
-) -> tuple[list[_Entrant], Data, dict[int, Name]]:
+def _on_data(working: Working, problem: Problem, folder: Path) -> tuple[list[_Entrant], Data, dict[int, Name]]:
     """All the models' columns are read together, so that a gap in any of them drops the row for all."""
     wanted: list[list[tuple[str, Series, int]]] = []
     for k, model in enumerate(problem.models):
@@ -130,18 +116,14 @@ def _on_data(
             wanted.append([(f"yhat {ascii_uppercase[k]}", model.yhat, 1)])
         else:
             x = model.x or problem.x if model.r2 is None and model.ss_res is None else None
-            wanted.append(
-                [(label, series, model.degree) for label, series in features_of(problem, x or {}).items()]
-            )
+            wanted.append([(label, series, model.degree) for label, series in features_of(problem, x or {}).items()])
     data, places = gather(problem, [column for columns in wanted for column in columns], folder)
     sums = Sums(working, data, {q.y: 0})
     sums.spread()
     sums.open_with_totals()
     remaining = iter(places)
     columns = [[next(remaining) for _ in own] for own in wanted]
-    features = [
-        c for model, own in zip(problem.models, columns, strict=True) if model.yhat is None for c in own
-    ]
+    features = [c for model, own in zip(problem.models, columns, strict=True) if model.yhat is None for c in own]
     entrants, symbols = [], {0: q.y}
     for k, (model, own) in enumerate(zip(problem.models, columns, strict=True)):
         entrants.append(entrant := _entrant(working, k, model))
@@ -149,25 +131,19 @@ def _on_data(
         if model.yhat is not None:
             letter = ascii_uppercase[k]
             symbols[own[0]] = Name(f"yhat {letter}", tex=rf"\hat{{y}}_{letter}", unicode=f"ŷ_{letter}")
-            entrant.description = say(
-                "predictions {name}, with {p}", name=symbols[own[0]], p=entrant.description
-            )
+            entrant.description = say("predictions {name}, with {p}", name=symbols[own[0]], p=entrant.description)
             line = sums.sum(q.SS_res)
             entrant.working.step("", [*sums.totals(), line], "")
         elif own:
             terms = [INTERCEPT, *(Term(c, power) for c in own for power in range(1, model.degree + 1))]
             design = Design(data, least_squares(data, terms), list(dict.fromkeys(features)))
             if model.p not in (None, design.fit.p):
-                raise InputError(
-                    f"model {k + 1}: p is {model.p}, but the fit has {design.fit.p} independent features"
-                )
+                raise InputError(f"model {k + 1}: p is {model.p}, but the fit has {design.fit.p} independent features")
             symbols |= design.features
             entrant.fit, entrant.working.known[q.p] = design.fit, Fraction(design.fit.p)
             entrant.description = say("least squares on {terms}", terms=listed(map(data.label, terms[1:])))
             line = design.residual_sum(entrant.working, sums)
-            entrant.working.step(
-                "", [*design.redundancy(), design.coefficient_table(), *sums.totals(), line], ""
-            )
+            entrant.working.step("", [*design.redundancy(), design.coefficient_table(), *sums.totals(), line], "")
     return entrants, data, symbols
 
 
@@ -208,11 +184,7 @@ def _table(entrants: list[_Entrant], digits: int) -> Table:
         """Enough places to tell different scores apart."""
         values = {e[name] for e in entrants if e.has(name)}
         places = next(
-            (
-                k
-                for k in range(digits, MAX_SHOWN_PLACES)
-                if len({rounded(v, k).value for v in values}) == len(values)
-            ),
+            (k for k in range(digits, MAX_SHOWN_PLACES) if len({rounded(v, k).value for v in values}) == len(values)),
             digits,
         )
         near = [rounded(e[name], places) if e.has(name) else None for e in entrants]
@@ -247,7 +219,5 @@ def _verdict(entrants: list[_Entrant]) -> tuple[Text, str | None]:
         text = say("Keep {best}: it has the highest $R2_adj$.", best=best.label)
     closest = max(scored, key=lambda entrant: entrant[q.R2])
     if closest[q.R2] > best[q.R2]:
-        text += say(
-            " The higher $R2$ of {label} does not pay the rent on its extra features.", label=closest.label
-        )
+        text += say(" The higher $R2$ of {label} does not pay the rent on its extra features.", label=closest.label)
     return text, best.label

@@ -47,7 +47,7 @@ class _Dice:
         takes = {"A": "values", "C": "values", "Z": "values", "E": "r2", "F": "r2", "H": "r2"}.get(draw.cell)
         if unused := takes and {"values", "r2"} & draw.model_fields_set - {takes}:
             raise InputError(f"{unused.pop()} cannot be chosen in cell {draw.cell}")
-        if draw.cell in ("H", "fit") and draw.p not in (None, (1, 1)):
+        if draw.cell in ("H", "fit") and draw.p and set(draw.p) != {Fraction(1)}:
             raise InputError(f"p must be 1 in cell {draw.cell}")
 
     def pick(self, options: range) -> int:
@@ -59,9 +59,7 @@ class _Dice:
         allowed = range(max(ceil(span[0] * PLACES), least), min(floor(span[1] * PLACES), most) + 1)
         if not allowed:
             bounds = "below 0" if most < 0 else "between 0 and 1"
-            raise InputError(
-                f"r2 must be {bounds} in cell {self.draw.cell}, and include a value with 3 decimals"
-            )
+            raise InputError(f"r2 must be {bounds} in cell {self.draw.cell}, and include a value with 3 decimals")
         return allowed[-allowed[0] % step :: step] or allowed
 
     def size(self, low: int, high: int, least: int = 3) -> Numbers:
@@ -82,9 +80,7 @@ class _Dice:
         mean = self.pick(values[reach : len(values) - reach] or values)
         deviations = [self.pick(range(-reach, reach + 1)) for _ in range(n - 1)]
         deviations.insert(self.pick(range(n)), -sum(deviations))
-        if len(set(deviations)) < max(2, min(n - 1, reach)) or any(
-            mean + d not in values for d in deviations
-        ):
+        if len(set(deviations)) < max(2, min(n - 1, reach)) or any(mean + d not in values for d in deviations):
             raise _Rejected("values is too narrow for varied data with a whole mean")
         return mean, deviations
 
@@ -95,8 +91,7 @@ class _Dice:
         total = sum(d * d for d in deviations)
         step = Fraction(total, PLACES).numerator  # SS_res must be a multiple, for R² to end in time
         sums = range(
-            ceil(total * (PLACES - allowed[-1]) / (PLACES * step)),
-            total * (PLACES - allowed[0]) // (PLACES * step) + 1,
+            ceil(total * (PLACES - allowed[-1]) / (PLACES * step)), total * (PLACES - allowed[0]) // (PLACES * step) + 1
         )
         if sums:
             target = self.pick(sums) * step
@@ -141,10 +136,7 @@ class _Dice:
         if not gains:
             raise _Rejected("n is too large or r2 too high: a gain of 0.001 already pays the rent")
         after = before + self.pick(gains[: max(1, len(gains) * 2 // 3)])
-        return {
-            "n": n,
-            "models": [{"r2": Fraction(r2, PLACES), "p": p + k} for k, r2 in enumerate((before, after))],
-        }
+        return {"n": n, "models": [{"r2": Fraction(r2, PLACES), "p": p + k} for k, r2 in enumerate((before, after))]}
 
     def F(self) -> Numbers:
         spare = self.pick(range(1, 3 + self.attempt // 20))
@@ -156,14 +148,8 @@ class _Dice:
         )
         p = self.pick(counts) if counts and self.draw.n else n - 1 - spare
         if not 0 < STEEP_RENT * (n - p - 1) <= n - 1:
-            raise _Rejected(
-                f"p must be below n - 1, yet close enough that the rent factor is at least {STEEP_RENT}"
-            )
-        return {
-            "r2": Fraction(self.pick(self.thousandths(0.9, 0.99, 1, PLACES - 1, step=5)), PLACES),
-            "n": n,
-            "p": p,
-        }
+            raise _Rejected(f"p must be below n - 1, yet close enough that the rent factor is at least {STEEP_RENT}")
+        return {"r2": Fraction(self.pick(self.thousandths(0.9, 0.99, 1, PLACES - 1, step=5)), PLACES), "n": n, "p": p}
 
     def G(self) -> Numbers:
         unit, text = CONTEXTS[self.pick(range(len(CONTEXTS)))]

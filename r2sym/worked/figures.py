@@ -19,7 +19,7 @@ LARGEST = Fraction(10) ** 150  # beyond it matplotlib's own arithmetic overflows
 
 
 def _points(values: Iterable[Fraction | float]) -> Points:
-    return tuple(float(value if abs(value) < LARGEST else "nan") for value in values)
+    return tuple(float(value if -LARGEST < value < LARGEST else "nan") for value in values)
 
 
 def _sampled(data: Data) -> str:
@@ -31,60 +31,36 @@ def _axis(name: str, unit: str) -> str:
 
 
 def predictions(data: Data, column: int, mean: Fraction, cell: str, unit: str) -> Figure:
-    series = (
-        _points(row[0] for row in data.kept),
-        _points(row[column] for row in data.kept),
-        _points([mean]),
-    )
+    series = (_points(row[0] for row in data.kept), _points(row[column] for row in data.kept), _points([mean]))
     labels = (_axis(data.names[0], unit),)
     if cell == "A" or data.n > MAX_BARS:
-        where = (
-            "Every point is on it." if cell == "A" else "A point's height above or below it is its residual."
-        )
+        where = "Every point is on it." if cell == "A" else "A point's height above or below it is its residual."
         caption = say("On the diagonal, a prediction is exactly right. {more}", more=where + _sampled(data))
         return Figure(
-            "diagonal",
-            series,
-            caption,
-            f"Observed against predicted values, with a diagonal. {where}",
-            labels,
+            "diagonal", series, caption, f"Observed against predicted values, with a diagonal. {where}", labels
         )
     if unit and cell == "B":
-        caption = (
-            "The predictions follow the observed values more closely than the flat line of the mean does."
-        )
-        return Figure(
-            "track",
-            series,
-            say(caption),
-            "Observed values, predictions and the mean, point by point.",
-            labels,
-        )
+        caption = say("The predictions follow the observed values more closely than the flat line of the mean does.")
+        return Figure("track", series, caption, "Observed values, predictions and the mean, point by point.", labels)
     comparison = {
         "B": "the model's squares add up to less",
         "C": "the two add up to the same",
         "D": "the model's squares add up to more",
         "Z": "there are no bars on the left, so there is nothing to compare with",
     }[cell]
-    caption = say(
-        "Squared and added, the left bars make $SS_tot$ and the right bars $SS_res$: {how}.", how=comparison
-    )
+    caption = say("Squared and added, the left bars make $SS_tot$ and the right bars $SS_res$: {how}.", how=comparison)
     alt = f"Two panels of bars, from each observed value to the mean and to its prediction; {comparison}."
     return Figure("gaps", series, caption, alt, labels)
 
 
 def shares(r2: Fraction) -> Figure:
     caption = say("The model's squared error as a share of the mean's. $R2$ is 1 minus this share.")
-    return Figure(
-        "shares", (_points([1 - r2]),), caption, "Two bars: the squared error of the mean and of the model."
-    )
+    return Figure("shares", (_points([1 - r2]),), caption, "Two bars: the squared error of the mean and of the model.")
 
 
 def rent(known: Known) -> Figure:
     most = int(known[q.n]) - 2
-    counts = sorted(
-        {*range(0, most, most // CURVE_POINTS + 1), *range(max(0, most - 8), most + 1), int(known[q.p])}
-    )
+    counts = sorted({*range(0, most, most // CURVE_POINTS + 1), *range(max(0, most - 8), most + 1), int(known[q.p])})
 
     def adjusted(p: int) -> Fraction:
         values = {**known, q.p: Fraction(p)}
@@ -92,28 +68,16 @@ def rent(known: Known) -> Figure:
             q.R2_adj.definition or q.R2_adj, {**values, q.rent: value_of(q.rent.definition or q.rent, values)}
         )
 
-    series = (
-        _points(counts),
-        _points(map(adjusted, counts)),
-        _points(known[name] for name in (q.p, q.R2_adj, q.R2)),
-    )
-    effect = (
-        "it falls ever faster as $p$ nears $n - 1$"
-        if known[q.R2] < 1
-        else "a perfect fit has nothing to charge"
-    )
+    series = (_points(counts), _points(map(adjusted, counts)), _points(known[name] for name in (q.p, q.R2_adj, q.R2)))
+    effect = "it falls ever faster as $p$ nears $n - 1$" if known[q.R2] < 1 else "a perfect fit has nothing to charge"
     caption = say("$R2_adj$ against $p$, with $n$ and $R2$ held fixed: " + effect + ".")
-    return Figure(
-        "rent", series, caption, "Adjusted R² against the number of features, with this model marked."
-    )
+    return Figure("rent", series, caption, "Adjusted R² against the number of features, with this model marked.")
 
 
 def scores(models: list[tuple[str, Fraction, Fraction]]) -> Figure:
     labels, plain, adjusted = zip(*models, strict=True)
     caption = say("The drop from $R2$ to $R2_adj$ is the rent that each model pays for its features.")
-    return Figure(
-        "scores", (_points(plain), _points(adjusted)), caption, "R² and adjusted R² for each model.", labels
-    )
+    return Figure("scores", (_points(plain), _points(adjusted)), caption, "R² and adjusted R² for each model.", labels)
 
 
 def cloud(r: Fraction) -> Figure:
@@ -128,9 +92,7 @@ def cloud(r: Fraction) -> Figure:
     caption = say(
         "Made-up points with this $r$, and their mirror image. The slopes differ in sign, but $r^2$ is the same."
     )
-    return Figure(
-        "cloud", series, caption, "Two scatter plots with fitted lines, mirror images of each other."
-    )
+    return Figure("cloud", series, caption, "Two scatter plots with fitted lines, mirror images of each other.")
 
 
 def fit(data: Data, fitted: Fit, unit: str) -> Figure:

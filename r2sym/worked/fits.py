@@ -11,7 +11,7 @@ from r2sym.algebra.working import Block, Line, Table, Text, listed, say
 from r2sym.data.least_squares import Fit, Y
 from r2sym.data.sums import INTERCEPT, Data, Term
 from r2sym.worked import figures
-from r2sym.worked.calculation import FalseStep, entry, value_of
+from r2sym.worked.calculation import FalseStep, Known, entry, value_of
 from r2sym.worked.observations import MAX_WRITTEN_OUT, Sums, ends, excerpt, shown_data
 from r2sym.worked.solution import Solution
 from r2sym.worked.working import Working
@@ -30,13 +30,9 @@ class Design:
     def __init__(self, data: Data, fit: Fit, columns: list[int] | None = None) -> None:
         self.data, self.fit = data, fit
         columns = columns or list(dict.fromkeys(term.column for term in fit.terms if term.power))
-        self.features = {
-            c: Name("x") if len(columns) == 1 else _numbered("x", k) for k, c in enumerate(columns, 1)
-        }
+        self.features = {c: Name("x") if len(columns) == 1 else _numbered("x", k) for k, c in enumerate(columns, 1)}
         places = enumerate(fit.terms, int(not fit.has_intercept))
-        self.coefficients = {
-            term: _numbered("b", k) for k, term in reversed(list(places)) if term in fit.coefficients
-        }
+        self.coefficients = {term: _numbered("b", k) for k, term in reversed(list(places)) if term in fit.coefficients}
         self.coefficients = {term: self.coefficients[term] for term in fit.coefficients}
 
     def term(self, term: Term) -> Expr:
@@ -44,10 +40,8 @@ class Design:
         return feature if term.power == 1 else call("^", feature, integer(term.power))
 
     def equation(self) -> Chain:
-        terms = [b if t == INTERCEPT else call("*", b, self.term(t)) for t, b in self.coefficients.items()]
-        return Chain(Name("yhat", tex=q.yhat.tex, unicode=q.yhat.unicode)).then(
-            "=", add(*terms or [integer(0)])
-        )
+        terms: list[Expr] = [b if t == INTERCEPT else call("*", b, self.term(t)) for t, b in self.coefficients.items()]
+        return Chain(Name("yhat", tex=q.yhat.tex, unicode=q.yhat.unicode)).then("=", add(*terms or [integer(0)]))
 
     def residual_sum(self, working: Working, sums: Sums) -> Line:
         """At the least-squares solution, SS_res = Σy² less each coefficient times its feature's Σxy."""
@@ -56,15 +50,9 @@ class Design:
         if not self.fit.p:  # the fit is a constant: the mean, or 0
             working.known |= {b: self.fit.coefficients[term] for term, b in self.coefficients.items()}
             working.known |= {} if self.fit.has_intercept else {FITTED: Fraction(0)}
-            return working.work(
-                q.SS_res, q.SS_tot if self.fit.has_intercept else q.formula("sum(y^2) - sum(yhat^2)")
-            )
+            return working.work(q.SS_res, q.SS_tot if self.fit.has_intercept else q.formula("sum(y^2) - sum(yhat^2)"))
         for term, b in self.coefficients.items():
-            total = (
-                q.formula("sum(y)")
-                if term == INTERCEPT
-                else call("sum", call("*", self.term(term), Name("y")))
-            )
+            total = q.formula("sum(y)") if term == INTERCEPT else call("sum", call("*", self.term(term), Name("y")))
             working.known |= {b: self.fit.coefficients[term], total: self.data.total(term, Y)}
             if term != INTERCEPT:
                 sums.used[total] = None
@@ -108,9 +96,7 @@ def from_fit(working: Working, data: Data, fit: Fit) -> Solution:
         how="with an intercept" if fit.has_intercept else "with no intercept",
     )
     question = [opening, *shown_data(data, {**design.features, 0: q.y}, working.unit)]
-    forecast = (
-        "Before you calculate: which way does $y$ move with each feature, and how closely does it follow?"
-    )
+    forecast = "Before you calculate: which way does $y$ move with each feature, and how closely does it follow?"
     asked = [q.b1, q.b0] if is_line else list(design.coefficients.values())
     asked += [q.SS_tot, q.SS_res, q.R2, q.R2_adj if fit.has_intercept else q.R2_uncentered]
     title = "Fitting a line" if shape == "a line" else "Fitting by least squares"
@@ -125,8 +111,7 @@ def results(working: Working, fit: Fit) -> dict[str, object]:
     known = working.known
     extra: dict[str, object] = {
         "coefficients": [
-            fit.coefficients.get(term) if fit.terms.index(term) == k else None
-            for k, term in enumerate(fit.terms)
+            fit.coefficients.get(term) if fit.terms.index(term) == k else None for k, term in enumerate(fit.terms)
         ],
         "ss_reg": known[q.SS_reg if fit.has_intercept else FITTED],
         "f": known.get(q.F if fit.has_intercept else q.F_uncentered),
@@ -136,9 +121,7 @@ def results(working: Working, fit: Fit) -> dict[str, object]:
         working.undefined["coefficients"] = "a redundant column has no coefficient of its own"
     if not fit.has_intercept:
         extra |= {name.name.lower(): known.get(name) for name in (q.R2_uncentered, q.R2_adj_uncentered)}
-        extra["note"] = (
-            "r2 is taken about the mean; without an intercept R and statsmodels report r2_uncentered"
-        )
+        extra["note"] = "r2 is taken about the mean; without an intercept R and statsmodels report r2_uncentered"
     return extra
 
 
@@ -152,7 +135,7 @@ def _predictions(working: Working, sums: Sums, design: Design) -> Line | None:
     table = excerpt([(q.y,), (q.yhat,), ("residual",)], rows)
     why = "The residuals are what the fit leaves over."
     working.step("Make the predictions", [Line(design.equation()), table], why)
-    pairs = (
+    pairs: list[Known] = (
         [{q.y: row[0], q.yhat: fit.predict(row)} for row in data.kept] if data.n <= MAX_WRITTEN_OUT else []
     )
     return working.add_up(q.SS_res, pairs) if pairs else None
@@ -162,22 +145,15 @@ def _line(working: Working, sums: Sums, design: Design) -> list[Block]:
     fit, known = design.fit, working.known
     blocks = [*sums.mean(q.xbar, q.x), sums.sum(q.Sxx, q.xbar), sums.sum(q.Sxy, q.xbar, q.ybar)]
     working.step(
-        "Centre the feature",
-        blocks,
-        "$Sxx$ is the spread of $x$, and $Sxy$ is how $x$ and $y$ move together.",
+        "Centre the feature", blocks, "$Sxx$ is the spread of $x$, and $Sxy$ is how $x$ and $y$ move together."
     )
     known |= dict(zip((q.b0, q.b1), fit.coefficients.values(), strict=True))  # the hand method must agree
     why = "No other line has a smaller squared error, and this one passes through both means."
     working.step(
-        "Find the slope and the intercept",
-        [working.work(q.b1), working.work(q.b0)],
-        why,
-        "fitted-line-is-best",
+        "Find the slope and the intercept", [working.work(q.b1), working.work(q.b0)], why, "fitted-line-is-best"
     )
     line = _predictions(working, sums, design) or working.work(q.SS_res, q.ALTERNATIVES["SS_res of a line"])
-    working.step(
-        "Measure what the line misses", [line], "This is the line's error, to set against the baseline's."
-    )
+    working.step("Measure what the line misses", [line], "This is the line's error, to set against the baseline's.")
     working.r_squared()
     working.adjust()
     working.work(q.SS_reg, q.ALTERNATIVES["SS_reg"])
@@ -209,9 +185,7 @@ def _general(working: Working, sums: Sums, design: Design) -> list[Block]:
     )
     if fit.coefficients:
         working.step(
-            "Solve them",
-            [design.coefficient_table()],
-            "They are solved exactly, so no digit is lost to rounding.",
+            "Solve them", [design.coefficient_table()], "They are solved exactly, so no digit is lost to rounding."
         )
     direct = _predictions(working, sums, design)
     why = "The normal equations turn the sum of squared residuals into sums that are already known."
@@ -222,9 +196,7 @@ def _general(working: Working, sums: Sums, design: Design) -> list[Block]:
     else:
         _about_zero(working)
     _anova(working, design)
-    check: list[Block] = (
-        [say("Squaring the residuals one by one gives the same sum:"), direct] if direct else []
-    )
+    check: list[Block] = [say("Squaring the residuals one by one gives the same sum:"), direct] if direct else []
     return [*check, *working.range_check()]
 
 
@@ -232,24 +204,16 @@ def _normal_equations(design: Design) -> list[Block]:
     data, terms = design.data, list(design.coefficients)
     if len(terms) > MAX_EQUATIONS:
         return [
-            say(
-                "There are {count}, one for each coefficient; with the design matrix $X$ they are:",
-                count=len(terms),
-            ),
+            say("There are {count}, one for each coefficient; with the design matrix $X$ they are:", count=len(terms)),
             Line(q.read("X'*X*b = X'*y")),
         ]
     lines: list[Block] = []
     for row in terms:
         totals = [data.total(row, other) for other in (*terms, Y)]
-        if (
-            sum(t * design.fit.coefficients[other] for t, other in zip(totals, terms, strict=False))
-            != totals[-1]
-        ):
+        if sum(t * design.fit.coefficients[other] for t, other in zip(totals, terms, strict=False)) != totals[-1]:
             raise FalseStep("the coefficients do not solve the normal equations")
         numbers = [readable(total) or significant(total, 10) for total in totals]
-        left = add(
-            *(call("*", number, b) for number, b in zip(numbers, design.coefficients.values(), strict=False))
-        )
+        left = add(*(call("*", number, b) for number, b in zip(numbers, design.coefficients.values(), strict=False)))
         lines.append(Line(Chain(left).then("=" if all(map(readable, totals)) else "≈", numbers[-1])))
     return lines
 
@@ -296,10 +260,7 @@ def _anova(working: Working, design: Design) -> None:
     known, data, fit = working.known, design.data, design.fit
     # Σŷ², straight from the coefficients: the subtraction below must agree with it.
     fitted = sum(
-        (
-            b * sum(c * data.total(s, t) for t, c in fit.coefficients.items())
-            for s, b in fit.coefficients.items()
-        ),
+        (b * sum(c * data.total(s, t) for t, c in fit.coefficients.items()) for s, b in fit.coefficients.items()),
         Fraction(0),
     )
     explained, whole, name = (

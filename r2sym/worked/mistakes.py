@@ -46,14 +46,9 @@ def answer(quantity: Name, known: Known, digits: int, unit: str) -> Answer:
     mistakes: list[Mistake] = []
     for wrong, reveals in _wrong_values(quantity, known):
         shown = round_to(wrong, places_of(near))
-        if (
-            shown.text not in (near.text, *(m.value.text for m in mistakes))
-            and abs(shown.value - value) > tolerance
-        ):
+        if shown.text not in (near.text, *(m.value.text for m in mistakes)) and abs(shown.value - value) > tolerance:
             mistakes.append(Mistake(shown, say(reveals)))
-    return Answer(
-        quantity, value, stated(quantity, value, digits), near, tolerance, tuple(mistakes), unit=unit
-    )
+    return Answer(quantity, value, stated(quantity, value, digits), near, tolerance, tuple(mistakes), unit=unit)
 
 
 def _wrong_values(quantity: Name, known: Known) -> Iterator[tuple[Fraction, str]]:

@@ -21,19 +21,13 @@ MAX_TABLE_COLUMNS = 7
 MAX_DROPPED_SHOWN = 20
 
 
-def gather(
-    problem: Problem, columns: Sequence[tuple[str, Series, int]], folder: Path
-) -> tuple[Data, list[int]]:
+def gather(problem: Problem, columns: Sequence[tuple[str, Series, int]], folder: Path) -> tuple[Data, list[int]]:
     """y and the other columns, each with its label and highest power; and where each of those went."""
     assert problem.y is not None
     distinct: list[tuple[str, Series]] = [("y", problem.y)]
     places, terms = [], {Term(0)}
     for label, series, degree in columns:
-        same = (
-            k
-            for k, old in enumerate(distinct)
-            if k and old[1] == series and (old[0] == label or problem.data)
-        )
+        same = (k for k, old in enumerate(distinct) if k and old[1] == series and (old[0] == label or problem.data))
         places.append(next(same, len(distinct)))
         distinct += [(label, series)] * (places[-1] == len(distinct))
         terms |= {Term(places[-1], power) for power in range(1, degree + 1)}
@@ -47,13 +41,9 @@ def gather(
         data = read_table(path, [str(s) for _, s in distinct], sorted(terms), problem.sheet, problem.decimal)
     else:
         lists = each(_values, distinct)
-        uneven = [
-            (label, len(v)) for (label, _), v in zip(distinct, lists, strict=True) if len(v) != len(lists[0])
-        ]
+        uneven = [(label, len(v)) for (label, _), v in zip(distinct, lists, strict=True) if len(v) != len(lists[0])]
         if uneven:
-            raise InputError(
-                *(f"y has {len(lists[0])} values but {label} has {count}" for label, count in uneven)
-            )
+            raise InputError(*(f"y has {len(lists[0])} values but {label} has {count}" for label, count in uneven))
         data = Data([label for label, _ in distinct], sorted(terms))
         data.add([Column.of(values) for values in lists])
     if problem.n not in (None, data.n):
@@ -72,9 +62,7 @@ def features_of(problem: Problem, x: dict[str, Series]) -> dict[str, Series]:
 def _values(column: tuple[str, Series]) -> list[Fraction]:
     label, series = column
     if isinstance(series, str):
-        raise InputError(
-            f"{label} is {quoted(series)}: give a list of numbers, or a data file with that column"
-        )
+        raise InputError(f"{label} is {quoted(series)}: give a list of numbers, or a data file with that column")
     return series
 
 
@@ -112,10 +100,8 @@ def shown_data(data: Data, symbols: dict[int, Name], unit: str) -> list[Block]:
         width = min(STRIP if data.n > MAX_WRITTEN_OUT else MAX_WRITTEN_OUT, max(3, 70 // (longest + 2)))
         for start in range(0, data.n, width):
             part = data.kept[start : start + width]
-            header = ((Name("i"),), *((integer(start + k + 1),) for k in range(len(part))))
-            blocks.append(
-                Table(header, tuple((heading(c), *(entry(row[c]) for row in part)) for c in symbols))
-            )
+            header: tuple[Text, ...] = ((Name("i"),), *((integer(start + k + 1),) for k in range(len(part))))
+            blocks.append(Table(header, tuple((heading(c), *(entry(row[c]) for row in part)) for c in symbols)))
         return blocks
     columns = list(symbols)
     for start in range(0, len(columns), MAX_TABLE_COLUMNS):
@@ -179,8 +165,7 @@ class Sums:
     def totals(self) -> list[Block]:
         known = self.working.known
         exactly = {
-            total: ending(Chain(total), known[total], 30 if readable(known[total]) else 6)
-            for total in self.used
+            total: ending(Chain(total), known[total], 30 if readable(known[total]) else 6) for total in self.used
         }
         return [Line(checked(Chain(t, chain.links[:1]), known[t])) for t, chain in exactly.items()]
 

@@ -8,7 +8,7 @@ from r2sym.algebra.tree import Chain, call
 from r2sym.algebra.working import Block, say
 from r2sym.data.sums import Data, Term
 from r2sym.worked import figures
-from r2sym.worked.calculation import checked, stated, value_of
+from r2sym.worked.calculation import Known, checked, stated, value_of
 from r2sym.worked.mistakes import SPREAD_OF_PREDICTIONS
 from r2sym.worked.observations import Sums, shown_data
 from r2sym.worked.solution import Solution
@@ -36,15 +36,11 @@ def from_predictions(working: Working, data: Data, column: int, p: int | None) -
     opening = "A model makes these predictions $yhat$ of the observed values $y$."
     question: list[Block] = [say(opening), *shown_data(data, {0: q.y, column: q.yhat}, working.unit)]
     question += [say("The model has {p}.", p=features(p))] if p is not None else []
-    forecast = (
-        "Before you calculate: will the predictions do better than always guessing the mean, and by how much?"
-    )
+    forecast = "Before you calculate: will the predictions do better than always guessing the mean, and by how much?"
     asked = [q.ybar, q.SS_tot, q.SS_res, q.R2, q.R2_adj]
     solution = working.solution("Judging a set of predictions", question, forecast, asked, check)
     solution.totals = totals
-    solution.make_figure = lambda: figures.predictions(
-        data, column, working.known[q.ybar], solution.cell, working.unit
-    )
+    solution.make_figure = lambda: figures.predictions(data, column, working.known[q.ybar], solution.cell, working.unit)
     return solution
 
 
@@ -63,14 +59,12 @@ def _against_correlation(working: Working, data: Data, column: int) -> list[Bloc
     spread = working.known[SPREAD_OF_PREDICTIONS] = centred(column, column)
     if q.R2 not in working.known or not spread:
         return []
-    known = {q.Sxy: centred(0, column), q.Sxx: spread, q.SS_tot: working.known[q.SS_tot]}
+    known: Known = {q.Sxy: centred(0, column), q.Sxx: spread, q.SS_tot: working.known[q.SS_tot]}
     squared, r2 = value_of(q.ALTERNATIVES["r^2"], known), working.known[q.R2]
     if squared == r2:
         return []
     places = range(working.digits, MAX_SHOWN_PLACES)
-    near = rounded(
-        squared, next((k for k in places if rounded(squared, k) != rounded(r2, k)), MAX_SHOWN_PLACES)
-    )
+    near = rounded(squared, next((k for k in places if rounded(squared, k) != rounded(r2, k)), MAX_SHOWN_PLACES))
     link = ("=", stated(q.r, squared, MAX_SHOWN_PLACES).last) if near.value == squared else ("≈", near)
     chain = checked(Chain(call("^", call("corr", q.y, q.yhat), q.formula("2")), (link,)), squared)
     template = (

@@ -36,9 +36,7 @@ class Expected:
 
 
 def _is_list(value: object) -> bool:
-    return (
-        isinstance(value, Iterable) and not isinstance(value, str | Mapping) and getattr(value, "ndim", 1) > 0
-    )
+    return isinstance(value, Iterable) and not isinstance(value, str | Mapping) and getattr(value, "ndim", 1) > 0
 
 
 def _series(value: Any) -> Series:
@@ -67,9 +65,7 @@ def _features(value: Any) -> dict[str, Series]:
         value = list(value.T)
     elif _is_list(value) and not hasattr(value, "ndim"):
         value = list(value)
-    several = (
-        isinstance(value, list) and value and all(isinstance(item, str) or _is_list(item) for item in value)
-    )
+    several = isinstance(value, list) and value and all(isinstance(item, str) or _is_list(item) for item in value)
     columns = each(_series, value if several else [value])
     if len(columns) == 1 and not isinstance(columns[0], str):
         return {"x": columns[0]}
@@ -203,14 +199,8 @@ class Problem(Candidate):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if not self.kind:
-            raise InputError(
-                "nothing to solve; give y with yhat or x, r2, ss_res with ss_tot, r, models or draw"
-            )
-        stray = (
-            self.model_fields_set
-            - _KINDS[self.kind]
-            - {self.kind, "title", "text", "unit", "digits", "expect"}
-        )
+            raise InputError("nothing to solve; give y with yhat or x, r2, ss_res with ss_tot, r, models or draw")
+        stray = self.model_fields_set - _KINDS[self.kind] - {self.kind, "title", "text", "unit", "digits", "expect"}
         faults = [f"{key} does not go with {self.kind}" for key in sorted(stray)]
         faults += self.own_faults() + self._number_faults() + (self._model_faults() if self.models else [])
         if self.data is None and {"sheet", "decimal"} & self.model_fields_set:
@@ -222,17 +212,13 @@ class Problem(Candidate):
     def _number_faults(self) -> list[str]:
         needs = {"yhat": "y", "x": "y", "ss_res": "ss_tot", "data": "y"}
         given = self.model_fields_set
-        faults = [
-            f"{key} needs {other}" for key, other in needs.items() if key in given and other not in given
-        ]
+        faults = [f"{key} needs {other}" for key, other in needs.items() if key in given and other not in given]
         if self.kind in ("r2", "ss_res") and self.p is not None and self.n is None:
             faults.append("adjusted R² needs n as well as p")
         if self.r is not None and abs(self.r) > 1:
             faults.append(f"r is {written(self.r).text}, but a correlation is between -1 and 1")
         if self.r is not None and (self.p == 0 or (self.n == 2 and abs(self.r) < 1)):
-            faults.append(
-                "r needs a feature, so p is at least 1" if self.p == 0 else "two points have r = 1 or -1"
-            )
+            faults.append("r needs a feature, so p is at least 1" if self.p == 0 else "two points have r = 1 or -1")
         if self.ss_tot is not None and self.ss_tot < 0:
             faults.append("ss_tot is negative, but a sum of squares cannot be")
         if self.n == 0 or (self.n == 1 and self.y is None and self.ss_tot != 0):

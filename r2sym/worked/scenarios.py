@@ -49,19 +49,13 @@ def cell_of(known: Known) -> str:
 
 def themes(known: Known, unit: str) -> str:
     counted = q.n in known and known.get(q.p, 0) > 0
-    crowded = counted and (
-        (q.rent not in known and known[q.p] + 1 >= known[q.n]) or known.get(q.rent, 0) >= STEEP_RENT
-    )
+    crowded = counted and ((q.rent not in known and known[q.p] + 1 >= known[q.n]) or known.get(q.rent, 0) >= STEEP_RENT)
     return "F" * crowded + "G" * bool(unit)
 
 
 def percent(share: Fraction, digits: int) -> Text:
     near = rounded(share, max(digits, 2))
-    places = (
-        min(places_of(near), places_needed(share) or places_of(near))
-        if near.value == share
-        else places_of(near)
-    )
+    places = min(places_of(near), places_needed(share) or places_of(near)) if near.value == share else places_of(near)
     number = round_to(share * 100, max(places - 2, min(0, places)))
     text = number.text + "%" if "e" not in number.text else near.text
     return ("" if near.value == share else "about ", Number(near.value, text))
@@ -75,9 +69,7 @@ def meaning(known: Known, digits: int) -> Text:
             template = "The model removes {share} of the squared error that guessing the mean would leave."
             text = say(template, share=percent(known[q.R2], digits))
         case "C":
-            text = say(
-                "The model has exactly the squared error of always guessing the mean, so it explains nothing."
-            )
+            text = say("The model has exactly the squared error of always guessing the mean, so it explains nothing.")
         case "D":
             template = (
                 "Always guessing the mean would do better: the model's squared error is {more} larger. "

@@ -79,13 +79,7 @@ class Solution:
     def wrong_answers(self) -> list[Text]:
         template = "{value} for {name}{model}: {reveals}."
         return [
-            say(
-                template,
-                value=m.value,
-                name=a.quantity,
-                model=a.model and f" of {a.model}",
-                reveals=m.reveals,
-            )
+            say(template, value=m.value, name=a.quantity, model=a.model and f" of {a.model}", reveals=m.reveals)
             for a in self.answers
             for m in a.mistakes
         ]
@@ -96,7 +90,5 @@ class Solution:
         results: dict[str, object] = {k: int(self.values[k]) if k in self.values else None for k in "np"}
         results |= {"cell": self.cell or None, **{key.lower(): self.values.get(key) for key in keys}}
         results |= self.extra
-        results["undefined"] = {
-            name.lower(): why for name, why in self.undefined.items() if name.lower() in results
-        }
+        results["undefined"] = {name.lower(): why for name, why in self.undefined.items() if name.lower() in results}
         return results | ({"models": [model.exact() for model in self.models]} if self.models else {})

@@ -29,9 +29,7 @@ def solve(problem: Problem, digits: int = 3, folder: Path = Path()) -> Solution:
         solution = from_predictions(working, data, column, problem.p)
     elif problem.x is not None:
         features = features_of(problem, problem.x)
-        data, columns = gather(
-            problem, [(name, series, problem.degree) for name, series in features.items()], folder
-        )
+        data, columns = gather(problem, [(name, series, problem.degree) for name, series in features.items()], folder)
         terms = [Term(column, power) for column in columns for power in range(1, problem.degree + 1)]
         fit = least_squares(data, terms if problem.no_intercept else [INTERCEPT, *terms])
         if problem.p not in (None, fit.p):
@@ -60,13 +58,9 @@ def unmet(problem: Candidate, solution: Solution) -> Iterator[str]:
             near = value if expected.places is None else round_to(value, expected.places).value
             exact = readable(value)
             rough = f"about {significant(value, max(6, len(expected.text))).text}"
-            found = "it is " + (
-                rough if not exact else f"{exact.text}, {rough}" if "/" in exact.text else exact.text
-            )
+            found = "it is " + (rough if not exact else f"{exact.text}, {rough}" if "/" in exact.text else exact.text)
             met = near == expected.value
         if not met:
             yield f"expected {name} = {expected.text}, but {found}"
-    for number, (model, own) in enumerate(
-        zip(getattr(problem, "models", []), solution.models, strict=True), 1
-    ):
+    for number, (model, own) in enumerate(zip(getattr(problem, "models", []), solution.models, strict=True), 1):
         yield from (f"model {number}: {failure}" for failure in unmet(model, own))

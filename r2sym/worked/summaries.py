@@ -11,22 +11,18 @@ from r2sym.worked.working import Working
 
 
 def givens(working: Working, *names: Name) -> Text:
-    return listed(
-        Relation(name, "=", written(working.known[name])) for name in names if name in working.known
-    )
+    return listed(Relation(name, "=", written(working.known[name])) for name in names if name in working.known)
 
 
 def from_summary(working: Working, problem: Problem) -> Solution:
     known = working.known
-    working.give(
-        {q.R2: problem.r2, q.SS_res: problem.ss_res, q.SS_tot: problem.ss_tot, q.n: problem.n, q.p: problem.p}
-    )
+    working.give({q.R2: problem.r2, q.SS_res: problem.ss_res, q.SS_tot: problem.ss_tot, q.n: problem.n, q.p: problem.p})
     question: list[Block] = [
         say("A model reports {values}.", values=givens(working, q.R2, q.SS_res, q.SS_tot, q.n, q.p))
     ]
     if working.unit:
         question.append(say("The observed values are in {unit}.", unit=working.unit))
-    asked, check = [q.R2_adj], []
+    asked, check = [q.R2_adj], list[Block]()
     if problem.r2 is None:
         asked.insert(0, q.R2)
         working.r_squared()
@@ -43,15 +39,11 @@ def from_summary(working: Working, problem: Problem) -> Solution:
         if adjusting
         else "Before you calculate: does the model do better than always guessing the mean?"
     )
-    check = [*check, *working.range_check()] or [
-        say("$rent$ needs $n - p - 1 > 0$, so no number is the answer.")
-    ]
+    check = [*check, *working.range_check()] or [say("$rent$ needs $n - p - 1 > 0$, so no number is the answer.")]
     title = "Charging for the features" if adjusting else "Reading a model's summary"
     solution = working.solution(title, question, forecast, asked, check)
     if q.R2 in known:
-        solution.make_figure = lambda: (
-            figures.rent(known) if q.R2_adj in known else figures.shares(known[q.R2])
-        )
+        solution.make_figure = lambda: figures.rent(known) if q.R2_adj in known else figures.shares(known[q.R2])
     return solution
 
 
@@ -61,16 +53,12 @@ def from_correlation(working: Working, problem: Problem) -> Solution:
     working.give({q.r: problem.r, q.n: problem.n, q.p: p})
     values = givens(working, q.r, q.n)
     if p == 1:
-        question = say(
-            "A least-squares line with an intercept is fitted to one feature, with {values}.", values=values
-        )
+        question = say("A least-squares line with an intercept is fitted to one feature, with {values}.", values=values)
         why = "With one feature and an intercept, $R2$ is the square of the correlation."
         working.step("Square the correlation", [working.work(q.R2, q.formula("r^2"))], why, "r2-is-r-squared")
         direction = {-1: "falls", 0: "is flat", 1: "rises"}[(problem.r > 0) - (problem.r < 0)]
         reading = say("The sign of $r$ says that the line {direction}.", direction=direction)
-        working.step(
-            "Read the sign", [reading], "Squaring loses the direction: $R2$ says only how close the fit is."
-        )
+        working.step("Read the sign", [reading], "Squaring loses the direction: $R2$ says only how close the fit is.")
         check = [say("A square is never negative, and $abs(r) <= 1$, so $0 <= R2 <= 1$, as found.")]
     else:
         template = "A least-squares fit has {p} features. One of them is correlated with $y$, with {values}."
@@ -78,10 +66,7 @@ def from_correlation(working: Working, problem: Problem) -> Solution:
         reason = f"squaring r gives R² only for one feature, and this model has {p}"
         why = "$r$ measures one feature alone. It cannot see what the other features explain."
         working.step(
-            "Ask whether the shortcut applies",
-            working.refuse(q.R2, reason),
-            why,
-            "r-squared-fails-for-several",
+            "Ask whether the shortcut applies", working.refuse(q.R2, reason), why, "r-squared-fails-for-several"
         )
         bound = working.work(q.formula("r^2"))
         why = "More features never lower $R2$, so the one-feature value is only a lower bound: $R2 >= r^2$."
@@ -90,9 +75,7 @@ def from_correlation(working: Working, problem: Problem) -> Solution:
     working.adjust()
     forecast = "Before you calculate: what sign will $R2$ have, and can $r$ alone decide it?"
     title = "Starting from a correlation"
-    solution = working.solution(
-        title, [question], forecast, [q.R2, q.R2_adj], [*check, *working.range_check()]
-    )
+    solution = working.solution(title, [question], forecast, [q.R2, q.R2_adj], [*check, *working.range_check()])
     solution.themes += "H"
-    solution.make_figure = lambda: figures.cloud(problem.r)
+    solution.make_figure = lambda: figures.cloud(working.known[q.r])
     return solution

@@ -49,9 +49,7 @@ class Working:
     def work(self, name: Expr, formula: Expr | None = None) -> Line:
         """Substitute into a quantity's definition, or into a formula proved equal to it."""
         formula = formula or (name.definition if isinstance(name, Name) else None) or name
-        return self._keep(
-            name, *calculation.substitution(Chain(name).then("=", formula), self.known, self.digits)
-        )
+        return self._keep(name, *calculation.substitution(Chain(name).then("=", formula), self.known, self.digits))
 
     def add_up(self, name: Expr, rows: Sequence[Known]) -> Line | None:
         """Write a sum out term by term, unless its numbers are too long."""
@@ -69,11 +67,7 @@ class Working:
     def r_squared(self) -> None:
         definition = Line(Chain(q.R2).then("=", q.R2.definition or q.R2))
         if self.known[q.SS_tot] == 0:
-            cause = (
-                "a single point has no spread"
-                if self.known.get(q.n) == 1
-                else "every observed value is the same"
-            )
+            cause = "a single point has no spread" if self.known.get(q.n) == 1 else "every observed value is the same"
             blocks = self.refuse(
                 q.R2, f"{cause}, so the total sum of squares is 0 and the formula divides by zero", definition
             )
@@ -84,9 +78,7 @@ class Working:
             template = "Both sums are in {unit}, so the units cancel and $R2$ is a pure number."
             blocks.append(say(template, unit=self._unit_of(q.SS_tot)))
         why = "The ratio is the share of the spread that the model leaves; $R2$ is the share that it removes."
-        return self.step(
-            "Compare the two sums", blocks, why, "units-cancel" if self.unit else "r2-at-most-one"
-        )
+        return self.step("Compare the two sums", blocks, why, "units-cancel" if self.unit else "r2-at-most-one")
 
     def adjust(self) -> None:
         """The rent factor and adjusted R², if n and p are known."""
@@ -122,21 +114,12 @@ class Working:
             blocks.append(say("Another form of the adjustment gives the same value:"))
             blocks.append(self.work(q.R2_adj, q.ALTERNATIVES["R2_adj"]))
             blocks.append(
-                say(
-                    "There is nothing to charge, so $R2_adj = R2$."
-                    if equal
-                    else "$R2_adj < R2$, as it must be."
-                )
+                say("There is nothing to charge, so $R2_adj = R2$." if equal else "$R2_adj < R2$, as it must be.")
             )
         return blocks
 
     def solution(
-        self,
-        title: str,
-        question: Sequence[Block],
-        forecast: str,
-        asked: Sequence[Name],
-        check: Sequence[Block],
+        self, title: str, question: Sequence[Block], forecast: str, asked: Sequence[Name], check: Sequence[Block]
     ) -> Solution:
         asked = [name for name in asked if name in self.known or name.name in self.undefined]
         return Solution(

@@ -40,18 +40,11 @@ class Sheet:
     @property
     def cards(self) -> list["SelfTest"]:
         cards = self.worksheet.self_test
-        return [
-            SelfTest((Prose(c.question, title=True),), (Prose(c.answer, title=True),), c.derivation)
-            for c in cards
-        ]
+        return [SelfTest((Prose(c.question, title=True),), (Prose(c.answer, title=True),), c.derivation) for c in cards]
 
     @property
     def matrix(self) -> Table | None:
-        return (
-            scenario_matrix([s.cell + s.themes for s in self.solutions])
-            if self.worksheet.scenario_matrix
-            else None
-        )
+        return scenario_matrix([s.cell + s.themes for s in self.solutions]) if self.worksheet.scenario_matrix else None
 
 
 class SelfTest(NamedTuple):
@@ -123,9 +116,7 @@ def class_set(
                 raise InputError(
                     f"variant {number} would repeat variant {first}; widen n, values or r2, or add a drawn problem"
                 )
-    failures = (
-        f"{path}: problem {k}: {why}" for row in rows for k, pair in enumerate(row, 1) for why in unmet(*pair)
-    )
+    failures = (f"{path}: problem {k}: {why}" for row in rows for k, pair in enumerate(row, 1) for why in unmet(*pair))
     sheets = [
         Sheet(worksheet, [solution for _, solution in row], number if variants or draws else None, seed)
         for number, row in enumerate(rows, 1)
