@@ -311,7 +311,7 @@ def main() -> None:
     survive_any_encoding()
     gc.set_threshold(200_000, 50)  # tables and trees are many small objects with no cycles
     try:
-        status = app(exit_on_error=False, print_error=False)
+        status = app(sys.argv[1:], exit_on_error=False, print_error=False)
         sys.stdout.flush()
     except (UserError, CycloptsError) as error:
         print(

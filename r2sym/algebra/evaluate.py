@@ -66,6 +66,8 @@ class Evaluator:
             if list in map(type, args):
                 return list(map(function, *map(self.vector, args)))
             return function(*args)
+        if list not in map(type, args) and self.values.get("n", 0) > 2:  # n may be far too large to write out
+            return args[0] * self.values["n"] if op == "sum" else self.combine(op, [[arg, arg] for arg in args])
         u, v = self.vector(args[0]), self.vector(args[-1])
         match op:
             case "sum":

@@ -105,7 +105,8 @@ class Scanner:
             start = self.at
             for kind, value in self._next():
                 if kind == "bar":
-                    closes = previous in _ENDS_OPERAND and brackets and brackets[-1][0] == "|"
+                    may_close = previous in _ENDS_OPERAND and brackets and brackets[-1][0] == "|"
+                    closes = may_close and value != r"\lvert"
                     kind, value = "_CLOSE_BAR" if closes else "_OPEN_BAR", "|"
                 if kind in ("_OPEN", "_OPEN_BAR"):
                     brackets.append((_CLOSERS.get(str(value), "|"), start))

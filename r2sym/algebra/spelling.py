@@ -37,6 +37,7 @@ _RULES: list[Rule] = [
     ("[₀₁₂₃₄₅₆₇₈₉ᵢⱼ]+", lambda m: "_{" + m[0].translate(_RAISED) + "}"),
     (f"[{''.join(_UNICODE)}]", lambda m: _UNICODE[m[0]]),
     (rf"\\(?:label|tag\*?|color){GROUP}|\\textcolor{GROUP}|\\(?:left|right)\.|\{{\}}", " "),
+    (r"\\(l)eft\s*\||\\(r)ight\s*\|", r"\\\1\2vert "),
     (rf"\\(?:left|right|[bB]igg?[lr]?|(?:display|text)style|(?:no)?limits|nonumber|notag|boxed){END}", ""),
     (r"\\(?:mathbf|textbf|boldsymbol|bm)(?=\{[-\d.,{}\\% ]+\})", ""),  # a bold result, not a bold vector
     (r"\{([()\]\[])\}", r"\1"),

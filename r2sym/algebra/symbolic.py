@@ -45,7 +45,8 @@ def _negated(expr: Sym, leaf: Callable[[Sym], Expr]) -> Expr:
     """-a·(r - 1) reads better as a·(1 - r)."""
     factors = list(sympy.Mul.make_args(expr))
     for index, (base, power) in enumerate(factor.as_base_exp() for factor in factors):
-        if base.is_Add and power.is_odd and any(term.could_extract_minus_sign() for term in base.args):
+        difference = base.is_Add and any(term.could_extract_minus_sign() for term in base.args)
+        if difference and power.is_odd and not base.as_coeff_Add()[0].is_positive:
             factors[index] = (-base) ** power
             return to_tree(sympy.Mul(*factors), leaf)
     return call("neg", to_tree(expr, leaf))

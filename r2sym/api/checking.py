@@ -47,9 +47,8 @@ def check_file(path: Path, model: Model | None = None) -> list[Finding]:
 def verify(*paths: str | PathLike[str], model: Model | None = None) -> list[Finding]:
     """A finding for each claim in the claims files, and for each step in the notes; a folder is searched for both.
 
-    >>> note = getfixture("tmp_path") / "note.md"
-    >>> _ = note.write_text("So $8.5 (5) = 34$.")
-    >>> [(finding.line, finding.verdict, finding.message) for finding in verify(note)]
+    >>> _ = Path("note.md").write_text("So $8.5 (5) = 34$.")
+    >>> [(finding.line, finding.verdict, finding.message) for finding in verify("note.md")]
     [(1, 'refuted', 'the left side is 42.5, not 34')]
     """
 

@@ -51,9 +51,8 @@ def key(
 
     `parallel` spreads figures and PDFs over the cores; a script needs `if __name__ == "__main__"` for it.
 
-    >>> folder = getfixture("tmp_path")
-    >>> _ = (folder / "week.toml").write_text("[[problem]]\\nr = 0.5")
-    >>> [file.name for file in key(folder / "week.toml", out=folder, formats=["md"], figures=False).files]
+    >>> _ = Path("week.toml").write_text("[[problem]]\\nr = 0.5")
+    >>> [file.name for file in key("week.toml", out="out", formats=["md"], figures=False).files]
     ['week-sheet.md', 'week-key.md']
     """
     known = [name for name in FORMATS if name != "text"]

@@ -67,7 +67,7 @@ def prove(claim: Maths, model: Model = "any", given: Any = ()) -> Proof:
     >>> prove("R2 = r^2", model="simple").verdict
     'proved'
     >>> prove("R2_adj < R2", given=["R2 < 1", "p > 0"]).conditions
-    ['SS_tot != 0', 'n - p - 1 > 0']
+    ['n - p - 1 > 0', 'SS_tot != 0']
     """
     return Proof(decide(Claim(as_relation(claim), model, as_givens(given))))
 

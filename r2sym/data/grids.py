@@ -98,7 +98,8 @@ def _sheets(file: IO[bytes], wanted: str | None) -> list[Grid]:
         def rows() -> Iterator[list[str]]:
             if name not in loaded:
                 try:
-                    loaded[name] = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+                    loaded[name] = sheet.to_python(skip_empty_area=False)
                 except CalamineError as error:
                     raise InputError(f"sheet {quoted(name)} cannot be read: {error}") from None
             return ([_cell(value) for value in row] for row in loaded[name])

@@ -134,7 +134,7 @@ class _Data(Evaluator):
             if any(far):
                 return sign(far[0] - far[1]) in SIGNS[relation.op]
             gap = self.combine("+", [sides[0], self.combine("neg", [sides[1]])])
-            return all(sign(entry) in SIGNS[relation.op] for entry in self.vector(gap))
+            return all(sign(entry) in SIGNS[relation.op] for entry in (gap if isinstance(gap, list) else [gap]))
         return super().holds(relation)
 
     def _expectation(self, expr: Expr) -> Value:

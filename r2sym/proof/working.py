@@ -28,10 +28,10 @@ MAX_ENTRIES = 12
 NAMED_SUMS = (q.SS_tot, q.SS_res, q.SS_reg, q.Sxx, q.Sxy, q.Syy)
 
 
-def setting(claim: Claim) -> Text:
+def setting(claim: Claim, scope: str = "all") -> Text:
     """`for least squares with an intercept, given R2 < 1`."""
-    text = say("for {model}", model=MODELS[claim.model])
-    text = text if claim.model != "any" or q.yhat in claim.variables else say("for all data")
+    free = f"{scope} predictions" if q.yhat in claim.variables else f"{scope} data"
+    text = say("for {model}", model=free if claim.model == "any" else MODELS[claim.model])
     return say("{text}, given {givens}", text=text, givens=listed(claim.givens)) if claim.givens else text
 
 
@@ -43,7 +43,7 @@ def summary(outcome: Outcome) -> Text:
             text += say(" Its terms are defined where {conditions}.", conditions=listed(conditions))
         return text + (say(" Assumed: {list}.", list="; ".join(outcome.assumptions)) if outcome.assumptions else ())
     if outcome.verdict == "refuted":
-        text = say("Refuted {setting}.", setting=setting(claim))
+        text = say("Refuted: it can fail {setting}.", setting=setting(claim, "some"))
         return text + (say(" It is true for {model}.", model=MODELS[outcome.true_under]) if outcome.true_under else ())
     if outcome.verdict == "vacuous":
         return say("Vacuous {setting}: no data meets the assumptions and defines every term.", setting=setting(claim))
@@ -217,7 +217,7 @@ def _sides(sample: Sample) -> tuple[Block, ...]:
         index = next(i for i, gap in enumerate(data.gaps(statement)) if sign(gap) not in SIGNS[statement.op])
         blocks.append(say("At index {index}:", index=index + 1))
         values = [data.vector(value)[index] for value in values]
-    chains = [value_chain(s, data.vector(v)[0]) for s, v in zip(sides, values, strict=True)]
+    chains = [value_chain(s, v[0] if isinstance(v, list) else v) for s, v in zip(sides, values, strict=True)]
     return (*blocks, *(Line(chain) for chain in chains if chain.links))
 
 

@@ -4,6 +4,7 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
@@ -160,15 +161,12 @@ class Writer:
         return self.macros["paragraph"](self.text(block))
 
     def user_maths(self, tex: str, dollars: str, display: bool = False) -> str:
+        shown = self.literal(dollars + " ".join(tex.split()) + dollars)
         if not isinstance(self.printer, Latex):
-            try:
+            with suppress(InputError):
                 shown = self.macros["inline"](self.printer(q.read(tex)))
-            except InputError:
-                shown = " ".join(tex.split())
         elif safe := maths.vetted(tex):
             return self.macros["display" if display else "inline"](self.macros["foreign"](safe))
-        else:
-            shown = self.literal(dollars + " ".join(tex.split()) + dollars)
         return self.macros["paragraph"](shown) if display else shown
 
     def figure(self, figure: Figure) -> str:
