@@ -1,0 +1,14 @@
+import pytest
+
+from r2sym.algebra import quantities as q
+from r2sym.algebra.tree import Relation
+from r2sym.proof.claim import Claim
+from r2sym.proof.decide import decide
+
+MODEL = {"SS_res of a line": "simple", "SS_reg": "ols", "sum(yhat^2)": "origin"}
+
+
+@pytest.mark.parametrize("name", q.ALTERNATIVES)
+def test_each_other_route_that_a_key_takes_is_proved(name):
+    statement = Relation(q.formula(name.removesuffix(" of a line")), "=", q.ALTERNATIVES[name])
+    assert decide(Claim(statement, MODEL.get(name, "any"))).verdict == "proved"

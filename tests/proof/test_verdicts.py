@@ -1,0 +1,29 @@
+"""Claims whose truth is known, model-labelled. textbook.jsonl has identities and classic mistakes; claims.txt has
+harder kinds, and claims written to draw a wrong verdict."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from r2sym import prove
+
+HERE = Path(__file__).parent
+VERDICTS = {"T": "proved", "F": "refuted", "V": "vacuous", "U": "unknown", "t": "unknown"}
+
+
+def cases():
+    for case in map(json.loads, (HERE / "textbook.jsonl").read_text().splitlines()):
+        yield pytest.param("FT"[case["truth"]], case["model"], case["claim"], case["given"], id=case["id"])
+    for number, line in enumerate((HERE / "claims.txt").read_text().splitlines(), 1):
+        if line and not line.startswith("#"):
+            truth, model, statement, *givens = line.split("; ")
+            yield pytest.param(truth, model, statement, givens, id=f"line-{number}")
+
+
+@pytest.mark.parametrize(("truth", "model", "statement", "givens"), list(cases()))
+def test_verdict(truth, model, statement, givens):
+    proof = prove(statement, model, givens)
+    assert proof.verdict == VERDICTS[truth] or (truth, proof.verdict) == ("t", "proved")
+    assert (proof.counterexample is not None) == (truth == "F")
+    assert proof.verdict.title() in str(proof)
