@@ -134,7 +134,7 @@ Sxy = _define("Sxy", "sum((x - xbar)*(y - ybar))", "the centred sum of products"
 Syy = _define("Syy", "sum((y - ybar)^2)", "the centred sum of squares of y", "S_{yy}")
 R2 = _define("R2", "1 - SS_res/SS_tot", "the coefficient of determination", "R^2", "R²")
 rent = _define("rent", "(n - 1)/(n - p - 1)", "the rent factor", where=_SPARE)
-R2_adj = _define("R2_adj", "1 - (1 - R2)*rent", "adjusted R²", r"R^2_{\text{adj}}", "R²_adj")
+R2_adj = _define("R2_adj", "1 - (1 - R2)*rent", "R² adjusted for the number of features", r"R^2_{\text{adj}}", "R²_adj")
 F = _define("F", "(SS_reg/p)/(SS_res/(n - p - 1))", "the F statistic", where=_SPARE)
 r = _define("r", "Sxy/sqrt(Sxx*Syy)", "the correlation of x and y")
 b1 = _define("b1", "Sxy/Sxx", "the least-squares slope", "b_1", "b₁")

@@ -41,12 +41,15 @@ def _no_leaf(expr: Sym) -> Expr:
     raise InputError(f"{expr} cannot be written in the claim language")
 
 
+def _is_negated(expr: Sym) -> bool:
+    return bool(expr.as_coeff_Mul()[0].is_negative)
+
+
 def _negated(expr: Sym, leaf: Callable[[Sym], Expr]) -> Expr:
     """-a·(r - 1) reads better as a·(1 - r)."""
     factors = list(sympy.Mul.make_args(expr))
     for index, (base, power) in enumerate(factor.as_base_exp() for factor in factors):
-        difference = base.is_Add and any(term.could_extract_minus_sign() for term in base.args)
-        if difference and power.is_odd and not base.as_coeff_Add()[0].is_positive:
+        if base.is_Add and power.is_odd and any(term.could_extract_minus_sign() for term in base.args):
             factors[index] = (-base) ** power
             return to_tree(sympy.Mul(*factors), leaf)
     return call("neg", to_tree(expr, leaf))
@@ -58,13 +61,13 @@ def to_tree(expr: Sym, leaf: Callable[[Sym], Expr] = _no_leaf) -> Expr:
         return written(exact(float(expr)))
     if expr in (sympy.oo, -sympy.oo):
         return INFINITY if expr > 0 else call("neg", INFINITY)
-    if (expr.is_Mul or expr.is_Rational) and expr.as_coeff_Mul()[0].is_negative:
+    if _is_negated(expr):
         return _negated(-expr, leaf)
     if expr.is_Integer:
         return integer(int(expr))
     if expr.is_Add:
-        terms = sorted(expr.as_ordered_terms(), key=lambda term: bool(term.as_coeff_Mul()[0].is_negative))
-        return add(*(to_tree(term, leaf) for term in terms))
+        terms = sorted(expr.as_ordered_terms(), key=_is_negated)
+        return add(*(call("neg", to_tree(-t, leaf)) if _is_negated(t) else to_tree(t, leaf) for t in terms))
     top, bottom = sympy.fraction(expr)
     if bottom != 1:
         return call("/", to_tree(top, leaf), to_tree(bottom, leaf))
