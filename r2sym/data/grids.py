@@ -30,7 +30,7 @@ class Stored(str):
 
 @dataclass(frozen=True)
 class Grid:
-    """One way to read the file. `rows` starts from the top each time, and may be called while in use."""
+    """One way to read the file. `rows` starts from the top each time."""
 
     rows: Callable[[], Iterator[list[str]]]
     delimiter: str = ""

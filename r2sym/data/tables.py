@@ -1,7 +1,7 @@
 """The used columns of a table, streamed into exact sums."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -38,9 +38,6 @@ class _Reader:
         self.marks: dict[int, Mark] = dict.fromkeys(layout.indices, mark) if mark else {}
         self.faults: list[str] = []
 
-    def body(self) -> Iterator[tuple[int, list[str]]]:
-        return islice(enumerate(self.layout.grid.rows(), 1), self.layout.header_row, None)
-
     def fail(self, number: int, cause: object, index: int | None = None) -> None:
         column = "" if index is None else f", column {quoted(self.layout.header[index].strip())}"
         self.faults.append(f"row {number}{column}: {cause}")
@@ -48,7 +45,7 @@ class _Reader:
             raise InputError(*self.faults, "there may be more")
 
     def fill(self, data: Data) -> None:
-        body, last = self.body(), None
+        body, last = islice(enumerate(self.layout.grid.rows(), 1), self.layout.header_row, None), None
         while chunk := list(islice(body, CHUNK_CELLS // self.width + 1)):
             if chunk[-1][0] > MAX_ROWS:
                 raise InputError(f"a table is limited to {MAX_ROWS:,} rows")
@@ -57,7 +54,7 @@ class _Reader:
             last, numbers = chunk[-1], [number for number, _ in chunk]
             cells = list(zip(*(row for _, row in chunk), strict=True))
             self.check_quotes(numbers, cells)
-            columns = [self.plain(index, numbers, cells[index]) for index in self.layout.indices]
+            columns = [self.plain(index, chunk, cells[index]) for index in self.layout.indices]
             if gaps := {k for column in columns if "" in column for k, cell in enumerate(column) if not cell}:
                 data.dropped += [numbers[k] for k in sorted(gaps)]
                 columns = [[cell for k, cell in enumerate(column) if k not in gaps] for column in columns]
@@ -101,19 +98,19 @@ class _Reader:
                     ):
                         self.fail(number, "a quote is left open, so later rows are inside this cell", index)
 
-    def plain(self, index: int, numbers: list[int], cells: Sequence[str]) -> Sequence[str]:
+    def plain(self, index: int, chunk: Rows, cells: Sequence[str]) -> Sequence[str]:
         """The cells as plain decimals, with "" for a gap."""
         text = "|".join(cells) + "|"
         typed = "".join(cell for cell in cells if type(cell) is not Stored) if self.layout.grid.sheet else text
         marked = "." in typed or "," in typed
-        mark = self.mark(index) if marked else "point"
+        mark = self.mark(index, chunk) if marked else "point"
         if text.count("|") == len(cells):
             if mark == "point" and all_plain(text):
                 return cells
             if mark == "comma" and "." not in text and all_plain(text := text.replace(",", ".")):
                 return text[:-1].split("|")
         plain = []
-        for number, cell in zip(numbers, cells, strict=True):
+        for (number, _), cell in zip(chunk, cells, strict=True):
             own: Mark = "point" if type(cell) is Stored else mark
             try:
                 plain.append(cell if own == "point" and is_plain(cell) else plain_number(cell, own) or "")
@@ -122,13 +119,16 @@ class _Reader:
                 plain.append("")
         return plain
 
-    def mark(self, index: int) -> Mark:
-        """Decided by the column's first cell that can be read only one way, or else by the other columns."""
+    def mark(self, index: int, chunk: Rows) -> Mark:
+        """Decided by the column's first cell that can be read only one way, or else by the other columns.
+
+        Only the first chunk with a mark is searched: a later cell that does not fit the decision is an error.
+        """
         if index in self.marks:
             return self.marks[index]
         elsewhere: dict[int, Mark] = {}
         doubtful: tuple[int, str] | None = None
-        for number, row in self.body():
+        for number, row in chunk:
             for k, cell in enumerate(row):
                 if k in elsewhere or type(cell) is Stored or ("." not in cell and "," not in cell):
                     continue

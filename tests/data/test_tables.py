@@ -80,3 +80,9 @@ def test_a_long_table_is_summed_exactly(monkeypatch):
 def test_standard_input():
     run = python("-m", "r2sym", "solve", "-", "--y", "y", "--x", "x", "--format", "json", input=PLAIN)
     assert Fraction(json.loads(run.stdout)["r2"]) == solve(**CLEAN).r2
+
+
+def test_a_late_cell_that_contradicts_the_decimal_mark_is_an_error(monkeypatch):
+    monkeypatch.setattr(tables, "CHUNK_CELLS", 4)
+    with pytest.raises(InputError, match=r"row 7, column 'y'.*see --decimal"):
+        solve(write("t.csv", "y\tx\n" + "1.234\t2\n" * 5 + "1.234,5\t3\n"), y="y", x="x")
