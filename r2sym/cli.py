@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal
 from cyclopts import App, CycloptsError, Parameter
 
 from r2sym.errors import InputError, UserError
+from r2sym.memory import seldom_collected
 
 Model = Literal["any", "ols", "simple", "origin"]
 Text = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
@@ -305,11 +306,11 @@ def repl() -> int:
     return run()
 
 
+@seldom_collected()
 def main() -> None:
     from r2sym.terminal import survive_any_encoding
 
     survive_any_encoding()
-    gc.set_threshold(200_000, 50)  # tables and trees are many small objects with no cycles
     try:
         status = app(sys.argv[1:], exit_on_error=False, print_error=False)
         sys.stdout.flush()

@@ -30,11 +30,9 @@ def cli(capsys, monkeypatch):
 
     def run(*args):
         monkeypatch.setattr(sys, "argv", ["r2sym", *map(str, args)])
-        thresholds = gc.get_threshold()
         with pytest.raises(SystemExit) as stop:
             main()
         gc.unfreeze()
-        gc.set_threshold(*thresholds)
         out, err = capsys.readouterr()
         return SimpleNamespace(status=stop.value.code or 0, out=out, err=err)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from r2sym.errors import InputError, at, each
 from r2sym.files import read_text
+from r2sym.memory import seldom_collected
 from r2sym.notes.extract import SUFFIXES
 from r2sym.progress import tracked
 from r2sym.proof.claim import Model
@@ -29,6 +30,7 @@ def _files_in(folder: Path) -> Iterator[Path]:
                 yield path
 
 
+@seldom_collected()
 def check_file(path: Path, model: Model | None = None) -> list[Finding]:
     if (suffix := path.suffix.lower()) == ".toml":
         from r2sym.proof.claim_files import load_claims

@@ -15,6 +15,7 @@ from r2sym.algebra.tree import Relation
 from r2sym.algebra.working import Block, Prose, line_of
 from r2sym.errors import InputError, at, each, quoted, suggestion
 from r2sym.files import parse_toml, read_text
+from r2sym.memory import seldom_collected
 from r2sym.render import output
 from r2sym.render.documents import Edition
 from r2sym.render.formats import FORMATS
@@ -35,6 +36,7 @@ class KeyResult:
     status: int = 0
 
 
+@seldom_collected()
 def key(
     *sources: str | PathLike[str],
     out: str | PathLike[str],

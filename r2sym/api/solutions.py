@@ -10,6 +10,7 @@ from r2sym.algebra.numbers import exact, ratio
 from r2sym.api.display import Shown
 from r2sym.errors import InputError, suggestion
 from r2sym.files import validated
+from r2sym.memory import seldom_collected
 from r2sym.render.writer import Writer
 from r2sym.worked import solve as solver
 from r2sym.worked.problem import ANSWERS, Problem
@@ -118,6 +119,7 @@ def _with_columns(options: Mapping[str, Any], frame: Any) -> dict[str, Any]:
     return {**options, **found}
 
 
+@seldom_collected()
 def solved(options: Mapping[str, Any], spell: Callable[[str], str] = str) -> WorkedSolution:
     if "draw" in options:
         raise InputError("draw belongs in a worksheet, where there is a seed")

@@ -2,19 +2,16 @@
 
 import base64
 import hashlib
-import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from r2sym.algebra.working import Block, Text
-from r2sym.errors import InputError
 from r2sym.progress import tracked
-from r2sym.render import marking
+from r2sym.render import marking, pdf
 from r2sym.render.formats import FORMATS
 from r2sym.render.writer import Writer
 from r2sym.worked.solution import Figure
@@ -116,15 +113,17 @@ class Edition:
 
         jobs = [(figure, self.style, file.rpartition(".")[2]) for file, figure in self.figures.items()]
         images = dict(zip(self.figures, spread(_image, jobs, "figures"), strict=True))
-        pdfs = [document for document in self.documents if document.format == "pdf"]
-        pdfs.sort(key=lambda document: -len(document.pages))  # the longest job first
-        used = [{file: images[file] for page in pdf.pages for file in _SLOT.findall(page)} for pdf in pdfs]
-        typeset = [(pdf.pages, own, self.style, self.templates) for pdf, own in zip(pdfs, used, strict=True)]
-        yield from zip(pdfs, spread(_pdf, typeset, "PDFs"), strict=True)
+        pages = dict.fromkeys(page for each in self.documents if each.format == "pdf" for page in each.pages)
+        used = [(page, {file: images[file] for file in _SLOT.findall(page)}) for page in pages]
+        pdfs = dict(
+            zip(pages, spread(pdf.typeset, [(*u, self.style, self.templates) for u in used], "PDFs"), strict=True)
+        )
         for document in self.documents:
             if not document.pages:
                 yield document, images[Path(document.name).name]
-            elif document.format != "pdf":
+            elif document.format == "pdf":
+                yield document, pdf.joined([pdfs[page] for page in document.pages])
+            else:
                 yield document, _embedded(document, images).encode()
 
 
@@ -141,24 +140,3 @@ def _image(figure: Figure, style: Style, file_type: str) -> bytes:
 
 def data_uri(figure: Figure, style: Style = Style()) -> str:  # noqa: B008 - frozen
     return "data:image/png;base64," + base64.b64encode(_image(figure, style, "png")).decode()
-
-
-@cache
-def _compiler(templates: Path | None) -> Any:
-    import typst
-
-    script = next(
-        f / "pdf.typ" for f in (templates, Path(__file__).with_name("templates")) if f and (f / "pdf.typ").exists()
-    )
-    return typst.Compiler(str(script))
-
-
-def _pdf(pages: Sequence[str], images: Mapping[str, bytes], style: Style, templates: Path | None) -> bytes:
-    import typst
-
-    inputs = {"pages": json.dumps([page.replace("\x01", "") for page in pages]), "paper": style.paper}
-    inputs |= {file: image.decode() for file, image in images.items()}
-    try:
-        return bytes(_compiler(templates).compile(sys_inputs=inputs, format="pdf", timestamp=0))
-    except typst.TypstError as error:
-        raise InputError(f"the PDF cannot be typeset: {str(error).splitlines()[0]}") from None

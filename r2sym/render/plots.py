@@ -25,7 +25,6 @@ SETTINGS = {
     "legend.frameon": False,
     "text.parse_math": False,  # a $ in a column's name is a dollar
     "svg.hashsalt": "r2sym",
-    "pdf.fonttype": 42,
 }
 NO_DATES: dict[str, dict[str, None]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
 Panels = Sequence[Axes]

@@ -1,4 +1,4 @@
-// Typesets the pages that html.j2 writes. They arrive as data in sys.inputs, so no user's text is Typst code.
+// Typesets a page that html.j2 writes. It arrives as data in sys.inputs, so no user's text is Typst code.
 
 #let elements(node) = node.children.filter(child => type(child) == dictionary)
 #let words(node) = if type(node) == str { node } else { node.children.map(words).sum(default: "") }
@@ -90,8 +90,4 @@
 #show heading: set block(above: 1.6em, below: 0.9em)
 #show math.equation.where(block: true): set par(leading: 0.8em)
 
-#for source in json(bytes(sys.inputs.pages)) {
-  pagebreak(weak: true)
-  counter(page).update(1)
-  markup(xml(bytes(source)).find(node => type(node) == dictionary and node.tag == "html"))
-}
+#markup(xml(bytes(sys.inputs.page)).find(node => type(node) == dictionary and node.tag == "html"))
