@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import product
 from typing import Any
 
 import sympy
@@ -18,7 +19,7 @@ from r2sym.api.symbols import Maths, as_sympy, as_tree, only_sums, symbol
 from r2sym.errors import InputError
 from r2sym.proof.claim import MODELS, Claim, Model, Unsupported
 from r2sym.proof.decide import decide
-from r2sym.proof.normal_form import NormalForm
+from r2sym.proof.normal_form import Coordinates, NormalForm
 from r2sym.proof.polynomials import ZeroDenominator
 
 MAX_WRITTEN_OUT = 30
@@ -102,9 +103,9 @@ def write_out(maths: Maths, n: int) -> Formula:
     return Formula([chain.then("=", sums).then("=", rewrite(sums, at(0)))])
 
 
-def _eliminated(target: Expr, terms: list[Expr], model: Model) -> Iterator[Expr]:
+def _eliminated(target: Expr, terms: list[Expr], model: Model, coordinates: Coordinates) -> Iterator[Expr]:
     """Each is a function of a few basic sums. Trade those for the terms, one by one."""
-    form = NormalForm(Claim(Relation(add(target, *terms), "=", target), model), "centred")
+    form = NormalForm(Claim(Relation(add(target, *terms), "=", target), model), coordinates)
 
     goal = form.settle(form.value(target))
     kept: dict[Sym, Expr] = {form.value(count): count for count in (q.n, q.p) if form.value(count).is_Symbol}
@@ -152,9 +153,10 @@ def in_terms_of(maths: Maths, *terms: Maths, model: Model | None = None) -> Form
     Proved for least squares with an intercept and one feature.
     """
     target, others = as_tree(maths), [as_tree(term) for term in terms]
-    for each in [model] if model else MODELS:
+    routes: tuple[Coordinates, ...] = ("centred", "correlation")  # the second can trade a sum for r
+    for coordinates, each in product(routes, [model] if model else MODELS):
         with suppress(Unsupported, ZeroDenominator):
-            for result in _eliminated(target, others, each):
+            for result in _eliminated(target, others, each, coordinates):
                 if decide(Claim(Relation(target, "=", result), each), thorough=False).verdict == "proved":
                     return Formula([Chain(target, (("=", result),))], say("Proved for {model}.", model=MODELS[each]))
     listing = ", ".join(map(unicode, [*others, q.n]))

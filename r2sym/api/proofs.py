@@ -105,7 +105,9 @@ def limit(f: Maths, variable: Maths, point: Maths, side: str = "", *, model: Mod
             where = f" where {' and '.join(map(unicode, signs))}" if signs else ""
             raise Undefined(f'the two sides disagree{where}; ask for "left" or "right"')
     general = [value for value in pieces if not is_numeric(value) and not infinite(value)]
-    if len(pieces) > 1 and general and decide(Claim(Relation(whole, "=", general[0]), model, givens), False).theorem:
-        return as_sympy(general[0])
+    if len(pieces) > 1 and general:  # the other pieces may be special cases of it
+        kernel = Kernel(Claim(Relation(whole, "=", general[0]), model, givens))
+        if all(kernel.argue(case.claim, False) for case in kernel.possible):
+            return as_sympy(general[0])
     values = [(as_sympy(value), sympy.Or(*where)) for value, where in pieces.items()]
     return values[0][0] if len(values) == 1 else sympy.Piecewise(*values)

@@ -75,6 +75,7 @@ def test_limits():
 def test_moves_agree_with_a_worked_fit():
     fit = r2sym.solve(y=[2, 4, 5, 4, 9], x=[1, 2, 3, 4, 5])
     assert r2sym.in_terms_of(R2_adj, F).expr.subs({F: fit.f, n: 5, p: 1}) == fit.r2_adj
+    assert r2sym.in_terms_of("b1", r, "Sxx", "Syy").expr.subs({r: 0.5, r2sym.Sxx: 4, r2sym.Syy: 36}) == 1.5
     assert r2sym.rearrange(R2_adj, R2, R2_adj=fit.r2_adj, n=5, p=1).expr == fit.r2
     assert r2sym.rearrange("R2 = r^2", r, R2=0.64).expr == [Fraction(-4, 5), Fraction(4, 5)]
     assert str(r2sym.rearrange("R2_adj > 0", p, R2=0.5, n=11)) == "p < 5"
