@@ -19,6 +19,7 @@ from r2sym.proof.search import Search
 
 Verdict = Literal["proved", "refuted", "vacuous", "unknown"]
 BACKSTOP_SECONDS = 20.0  # each method counts its own work; this catches what none of them counts
+REMARK_SECONDS = 2.0  # a verdict is not kept waiting long for a remark on it
 STRONGER: dict[Model, tuple[Model, ...]] = {"any": ("ols", "simple", "origin"), "ols": ("simple",)}
 TRIED = "the normal form, sums of squares, z3, and a search of small, extreme and constructed data"
 
@@ -49,7 +50,7 @@ class Outcome:
         """The first stronger model under which a refuted claim is proved."""
         if self.counterexample and {q.yhat, q.p} & set(self.claim.variables):
             for model in STRONGER.get(self.claim.model, ()):
-                if decide(replace(self.claim, model=model), thorough=False).verdict == "proved":
+                if decide(replace(self.claim, model=model), thorough=False, seconds=REMARK_SECONDS).verdict == "proved":
                     return model
         return None
 
@@ -77,9 +78,9 @@ def _backstop(seconds: float) -> Iterator[None]:
         finished.set()
 
 
-def decide(claim: Claim, thorough: bool = True) -> Outcome:
+def decide(claim: Claim, thorough: bool = True, seconds: float = BACKSTOP_SECONDS) -> Outcome:
     try:
-        with _backstop(BACKSTOP_SECONDS):
+        with _backstop(seconds):
             return _decide(claim, thorough)
     except Unsupported as obstacle:
         return Outcome(claim, reason=str(obstacle))
@@ -145,10 +146,10 @@ class _Attempt:
         return self._prove(False)
 
     def _hinted(self) -> None:
-        any(search.hinted(self.kernel, True) for search in self._open())
+        any(s.hinted(self.kernel, True) or s.wild(8) or s.written_out(self.kernel, True) for s in self._open())
 
     def _thorough(self) -> Theorem | None:
         if theorem := self._prove(True):
             return theorem
-        any(search.wild() or search.written_out(self.kernel, True) for search in self._open())
+        any(search.wild() for search in self._open())
         return None

@@ -15,6 +15,7 @@ from r2sym.proof.claim import Unsupported
 
 MAX_TERMS = 2_000_000  # an upper estimate, made before expanding
 MAX_FACTORED_TERMS = 40  # larger polynomials are only divided by known factors
+MAX_FACTORED_SIZE = 36  # variables times degree; beyond it SymPy's factoring can take minutes
 
 Factors = tuple[Sym, tuple[tuple[Sym, int], ...]]  # a number, and each factor with its power
 
@@ -100,7 +101,8 @@ def _factor_sum(expr: Sym) -> tuple[Sym, Counter[Sym]]:
             powers[factor] += 1
     number = sympy.QQ.to_sympy(rest.LC)
     if not rest.is_ground:
-        worth_it = len(rest) <= MAX_FACTORED_TERMS and not _plainly_irreducible(rest)
+        size = sum(map(bool, rest.degrees())) * max(map(sum, rest))
+        worth_it = len(rest) <= MAX_FACTORED_TERMS and size <= MAX_FACTORED_SIZE and not _plainly_irreducible(rest)
         for factor, k in polynomial(rest.as_expr()).factor_list()[1] if worth_it else [(rest, 1)]:
             whole = factor.monic().clear_denoms()[1]
             number /= sympy.QQ.to_sympy(whole.LC) ** k

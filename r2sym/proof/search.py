@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from itertools import product
 from math import lcm
 
 import sympy
@@ -66,9 +67,10 @@ class Search:
         counts = {2: 6, 3: 10} if self.claim.has_matrices else {2: 16, 3: 24, 4: 8}
         return any(self._try(self.guesses.samples(size, count), screen=True) for size, count in counts.items())
 
-    def wild(self) -> bool:
+    def wild(self, share: int = 1) -> bool:
+        """Try one in `share` of the usual samples."""
         sizes = {3: 20, 4: 20} if self.claim.has_matrices else WILD_SIZES
-        share = 4 if any(given.op == "=" and given.left != given.right for given in self.guide.givens) else 1
+        share *= 4 if any(given.op == "=" and given.left != given.right for given in self.guide.givens) else 1
         batches = (self.guesses.samples(size, count // share, wild=True) for size, count in sizes.items())
         return any(self._try(batch, screen=True) for batch in batches)
 
@@ -204,6 +206,8 @@ def _plainer(values: Values) -> Iterator[Values]:
         if "features" in values:
             shorter["features"] = [column[:i] + column[i + 1 :] for column in values["features"]]
         yield values | shorter | {"n": values["n"] - 1}
+    for i, name in product(range(int(values["n"])) if vectors else (), vectors):  # all of a point's values together
+        yield values | {v: [*values[v][:i], values[v][i] - values[name][i], *values[v][i + 1 :]] for v in vectors}
     for group in [data, vectors, *([name] for name in data)]:
         multiple = lcm(*(entry.denominator for name in group for entry in _flat(values[name])))
         yield values | {name: _mapped(values[name], lambda v, k=multiple: v * k) for name in group}

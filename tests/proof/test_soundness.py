@@ -101,7 +101,7 @@ def test_a_verdict_agrees_with_exact_evaluation(model, statement):
         assert truth(statement, model, proof.counterexample) is False
     else:
         found = {truth(statement, model, data(dice, model)) for _ in range(40)} - {None}
-        assert found == {"proved": {True}, "vacuous": set(), "unknown": found}[proof.verdict]
+        assert found == {"proved": {True}, "vacuous": set()}[proof.verdict]
 
 
 def test_only_the_kernel_makes_theorems():

@@ -9,7 +9,7 @@ import pytest
 from r2sym import prove
 
 HERE = Path(__file__).parent
-VERDICTS = {"T": "proved", "F": "refuted", "V": "vacuous", "U": "unknown", "t": "unknown"}
+VERDICTS = {"T": "proved", "F": "refuted", "V": "vacuous", "U": "unknown"}
 
 
 def cases():
@@ -24,6 +24,6 @@ def cases():
 @pytest.mark.parametrize(("truth", "model", "statement", "givens"), list(cases()))
 def test_verdict(truth, model, statement, givens):
     proof = prove(statement, model, givens)
-    assert proof.verdict == VERDICTS[truth] or (truth, proof.verdict) == ("t", "proved")
-    assert (proof.counterexample is not None) == (truth == "F")
+    assert proof.verdict in (VERDICTS[truth.upper()], *["unknown"] * truth.islower())
+    assert (proof.counterexample is not None) == (proof.verdict == "refuted")
     assert proof.verdict.title() in str(proof)
