@@ -15,7 +15,8 @@ Vocabulary = Mapping[str, Name]
 ALIASES = {
     alias: name
     for name, aliases in {
-        "yhat": "haty hatY y_pred y_predicted",
+        "yhat": "haty hatY y_hat y_pred y_predicted",
+        "ybar": "y_bar y_mean y_avg",
         "y": "Y y_true y_actual",
         "e": "hate hatepsilon hatu",
         "n": "N",

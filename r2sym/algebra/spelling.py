@@ -28,6 +28,14 @@ _UNICODE = {
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻₀₁₂₃₄₅₆₇₈₉ᵢⱼ", "0123456789-0123456789ij")
 _DIGIT_OR_GROUP = rf"(?:\d|[A-Za-z]|{GROUP})"
 _R = r"(?:R|\\(?:mathrm|text)\{R\})"
+_NORM = r"(?:\\left|\\right)?(?:\\\||\\[lr]?Vert)"
+_DEEP_GROUP = rf"\{{(?:[^{{}}]|{GROUP})*\}}"
+
+
+def _unbraced(match: re.Match[str]) -> str:
+    """A labelled part keeps its place in the formula: the brace is no bracket."""
+    return f" {match[1][1:-1]} "
+
 
 Rule = tuple[str, str | Callable[[re.Match[str]], str]]
 _RULES: list[Rule] = [
@@ -37,6 +45,8 @@ _RULES: list[Rule] = [
     ("[₀₁₂₃₄₅₆₇₈₉ᵢⱼ]+", lambda m: "_{" + m[0].translate(_RAISED) + "}"),
     (f"[{''.join(_UNICODE)}]", lambda m: _UNICODE[m[0]]),
     (rf"\\(?:label|tag\*?|color){GROUP}|\\textcolor{GROUP}|\\(?:left|right)\.|\{{\}}", " "),
+    (rf"\\(?:under|over)brace\s*({_DEEP_GROUP})\s*[_^]\s*(?:{_DEEP_GROUP}|{FONT}{GROUP}|\w)", _unbraced),
+    (rf"{_NORM}((?:(?!{_NORM}).)+){_NORM}(?:_\{{?2\}}?)?\^(?:2|\{{2\}})(?:_\{{?2\}}?)?", r"(\\sum(\1)^2)"),
     (r"\\(l)eft\s*\||\\(r)ight\s*\|", r"\\\1\2vert "),
     (rf"\\(?:left|right|[bB]igg?[lr]?|(?:display|text)style|(?:no)?limits|nonumber|notag|boxed){END}", ""),
     (r"\\(?:mathbf|textbf|boldsymbol|bm)(?=\{[-\d.,{}\\% ]+\})", ""),  # a bold result, not a bold vector

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, get_args
 
 from r2sym.algebra import quantities as q
@@ -13,7 +13,7 @@ from r2sym.algebra.numbers import magnitude, written
 from r2sym.algebra.printers import plain
 from r2sym.algebra.reals import approximate
 from r2sym.algebra.scanner import INFINITY
-from r2sym.algebra.tree import Name, Relation, call, is_numeric, is_op, walk
+from r2sym.algebra.tree import Name, Relation, call, is_numeric, is_op, substitute, variables, walk
 from r2sym.errors import InputError, Undefined, at
 from r2sym.notes import arithmetic, readings, roles
 from r2sym.notes.readings import Choices, Meaning, Reading
@@ -46,7 +46,9 @@ def check_note(text: str, file: str, suffix: str, model: Model | None = None) ->
 class _Note:
     def __init__(self, pairs: list[Pair], in_words: Choices, file: str) -> None:
         self.pairs, self.file = pairs, file
-        definitions = {index: found for index, pair in enumerate(pairs) if (found := _definition(pair))}
+        self.definitions = definitions = {
+            index: found for index, pair in enumerate(pairs) if (found := _definition(pair))
+        }
         # A definition holds from where it stands; the first of a name also holds before, as in "where SSE = …".
         current = {**in_words, **dict(reversed(definitions.values()))}
         self.settled: list[Choices] = []
@@ -90,7 +92,29 @@ class _Note:
             return replace(base, verdict="unknown", message=undecided.reason)
         if outcomes[0].verdict != "refuted":
             return replace(base, message="its terms are never all defined")
-        return self._under_premises(index, ways, base) or _refuted(base, pair, outcomes[0])
+        if self._true_of_x_as_y(pair, ways[0]):
+            return replace(base, verdict="conditional", message="true if x stands for the observed values")
+        excused = self._as_defined_next(index, relation, base) or self._under_premises(index, ways, base)
+        return excused or _refuted(base, pair, outcomes[0])
+
+    def _true_of_x_as_y(self, pair: Pair, reading: Reading) -> bool:
+        """Only in a note that never writes a y."""
+        if self._writes_y or q.x not in variables(reading.relation):
+            return False
+        renamed = reading.relation.map(lambda side: substitute(side, {"x": q.y, "xbar": q.ybar}))
+        return _decide(Claim(renamed, "any", pair.declared.givens), False).verdict == "proved"
+
+    @cached_property
+    def _writes_y(self) -> bool:
+        return any(re.search(r"(?<![A-Za-z])[yY]|[ŷȳ]|[xX][yY]", pair.statement) for pair in self.pairs)
+
+    def _as_defined_next(self, index: int, relation: Relation, base: Finding) -> Finding | None:
+        """A "where MSE = …" just after a formula outranks an earlier meaning of the name."""
+        pair, coming = self.pairs[index], range(index + NEARBY, index, -1)
+        settled = {**self.settled[index], **dict(self.definitions[k] for k in coming if k in self.definitions)}
+        ways = list(readings.readings(relation, _with_opposites({**settled, **pair.declared.settled})))
+        attempts = _attempts(pair, ways, False) if settled != self.settled[index] else ()
+        return next((_confirmed(base, pair, way, found) for way, found in attempts if found.verdict == "proved"), None)
 
     def _under_premises(self, index: int, ways: list[Reading], base: Finding) -> Finding | None:
         """After "take ŷ = ȳ", the lines that follow are about that case."""

@@ -63,7 +63,11 @@ CONVENTIONS = (
     Convention(("RSS",), (Meaning("", {"RSS": "SS_res"}),), _sums("RSS", "SS_reg")),
     _counts("p"),
     _counts("k"),
-    Convention(("MSE",), (_OURS, Meaning("MSE divides by n - p - 1", {"MSE": "SS_res/(n - p - 1)"}))),
+    Convention(
+        ("MSE",),
+        (_OURS, Meaning("MSE divides by n - p - 1", {"MSE": "SS_res/(n - p - 1)"})),
+        (Meaning("MSE is halved, as a cost for gradient descent", {"MSE": "MSE/2"}),),
+    ),
     Convention(
         ("MSR",),
         (

@@ -21,6 +21,7 @@ _MATRIX_NOTATION = re.compile(r"\\top|X\^|'|\btr(?:ace)?\b|\bE\b|\^\{-1\}|\bH\b|
 _OTHER_SIZE = re.compile(
     r"\\sum(?:\\limits)?_\{[it] ?= ?1\}\^\{?([mT])\b"
 )  # machine learning has m points, and time series T
+_F_IS_THE_FIT = re.compile(r"y_\{?i\}?\s*[-−]\s*f_|f_\{?i\}?\s*[-−]\s*\\(?:bar|overline)\s*\{?y")
 _USAGE = (
     "model M, given RELATION, NAME = FORMULA, vector NAME, scalar NAME, p counts the intercept, "
     "decimal comma, skip, off or on"
@@ -96,6 +97,9 @@ class Pair:
             # A bare comma is taken for part of a number only where it cannot be a list.
             comma = r"(?<=\d),(?=\d)" if self.declared.decimal_comma else r"(?<=\d),(?=\d{3}(?!\d))"
             tex = re.sub(rf"(?<![\\A-Za-z]){size}(?![A-Za-z])", "n", side.tex)
+            tex = re.sub(r"(?<![\\A-Za-z_{])([xyŷ])i(?![A-Za-z])", r"\1_i", tex)
+            if _F_IS_THE_FIT.search(self.statement):  # elsewhere f may be a frequency
+                tex = re.sub(r"(?<![\\A-Za-z])f(?=_)", "ŷ", tex)
             chain = parse_chain(re.sub(comma, "{,}", tex), notation)
             if chain.links:
                 raise InputError("a relation stands inside a term")

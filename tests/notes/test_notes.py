@@ -63,6 +63,11 @@ def test_honest_rounding_and_no_more(step, verdict):
         ("<!-- r2sym: off -->$1 = 2$<!-- r2sym: on --><!-- r2sym: skip -->$1 = 3$ $1 = 1$", ["holds"]),
         ("$2 + 2$ $= 5$", ["refuted"]),
         (r"$MSE = \frac{1}{m}\sum_{i=1}^m (y^{(i)} - \hat{y}^{(i)})^2$", ["proved"]),
+        (r"$MSE = SS_{res}/n$. $F = MSR/MSE$, where $MSE = SS_{res}/(n-p-1)$", ["proved", "conditional", "proved"]),
+        (r"$SST = \sum (x_i - \bar x)^2$", ["conditional"]),
+        (r"$SST = \sum (x_i - \bar x)^2$, $\bar y = \sum y_i/n$", ["refuted", "proved"]),
+        (r"$\underbrace{\sum (y_i - f_i)^2}_{SS_{res}} = \|y - \hat y\|_2^2 = Σ(ŷi – yi)²$", ["proved"] * 2),
+        (r"$\bar x = \sum f_i x_i / \sum f_i$", ["unchecked"]),
         ("$f(a + b) = f(a) + f(b)$, $AB = BA$, $E(XY) = E(X)E(Y)$", ["unchecked"] * 3),
     ],
 )
