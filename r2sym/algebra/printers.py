@@ -29,13 +29,14 @@ class Plain:
         maths = maths.first if isinstance(maths, Chain) and not maths.links else maths
         if not isinstance(maths, Chain):
             return self.visit(maths, indexed=isinstance(maths, Apply))[0]
-        links = (f"{self.relation(op)} {self.visit(expr, True)[0]}" for op, expr in maths.links)
-        return " ".join([self.visit(maths.first, True)[0], *links])
+        indexed = is_pointwise(maths)
+        links = (f"{self.relation(op)} {self.visit(expr, indexed)[0]}" for op, expr in maths.links)
+        return " ".join([self.visit(maths.first, indexed)[0], *links])
 
     def relation(self, op: str) -> str:
         return self.relations.get(op, op)
 
-    def terms(self, expr: Expr, indexed: bool = True) -> list[str]:
+    def terms(self, expr: Expr, indexed: bool) -> list[str]:
         """The top-level terms with their signs: the places where a long line may break."""
         if not (isinstance(expr, Apply) and expr.op == "+"):
             return [self.visit(expr, indexed)[0]]
@@ -105,6 +106,12 @@ def _has_matrix(expr: Apply) -> bool:
     return not isinstance(expr.args[0], Number) and shape(expr) == "matrix"
 
 
+def is_pointwise(chain: Chain) -> bool:
+    """Whether its vectors stand for their i-th entries. One side with a matrix makes whole columns of all."""
+    sides = (chain.first, *(expr for _, expr in chain.links))
+    return not any(isinstance(side, Apply) and _has_matrix(side) for side in sides)
+
+
 def _is_fraction(expr: Expr) -> bool:
     return is_op(expr, "/") or (isinstance(expr, Number) and "/" in expr.text)
 
@@ -156,6 +163,14 @@ class Unicode(Plain):
         return super().function(expr, indexed)
 
 
+def _typeset(word: str, subscript: bool) -> str:
+    """A name that brings no LaTeX of its own. In a scalar, `F_partial` has a subscript; a vector's is its index."""
+    if subscript and (parts := re.fullmatch(r"([^_]+)_([^_]+)", word)):
+        head = {"R2": "R^2", "SS": "SS"}.get(parts[1]) or _typeset(parts[1], False)
+        return rf"{head}_{{\text{{{parts[2]}}}}}"
+    return word if len(word) == 1 else r"\mathrm{" + word.replace("_", r"\_") + "}"
+
+
 class Latex(Plain):
     relations: ClassVar[Mapping[str, str]] = {"!=": r"\ne", "<=": r"\le", ">=": r"\ge", "≈": r"\approx"}
 
@@ -174,7 +189,7 @@ class Latex(Plain):
     def name(self, name: Name, indexed: bool) -> Printed:
         own = name.name not in self.renamed and name.tex
         word = self.renamed.get(name.name, name.name)
-        tex = own or (word if len(word) == 1 else r"\mathrm{" + word.replace("_", r"\_") + "}")
+        tex = own or _typeset(word, name.shape == "scalar")
         if indexed:
             tex = f"{{{tex}}}_i" if re.search(r"(?<!\\)_", tex) else f"{tex}_i"
         return tex, POWER if "^" in tex else ATOM

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
-from r2sym.algebra.printers import Latex, Plain
+from r2sym.algebra.printers import Latex, Plain, is_pointwise
 from r2sym.algebra.working import Line
 
 ROW_WIDTH = 66  # in characters, spaces included
@@ -53,11 +53,12 @@ def rows_of(line: Line, printer: Plain) -> list[Row]:
     def width(terms: list[str]) -> int:
         return sum(map(measure, terms)) + len(terms)
 
-    head = printer.terms(line.chain.first)
+    indexed = is_pointwise(line.chain)
+    head = printer.terms(line.chain.first, indexed)
     left = " ".join(head) if width(head) <= ROW_WIDTH // 2 else ""
     parts, marks = ([], line.marks) if left else ([head], ("", *line.marks))
     for op, expr in line.chain.links:
-        first, *more = printer.terms(expr)
+        first, *more = printer.terms(expr, indexed)
         parts.append([f"{printer.relation(op)} {first}", *more])
     room, remaining, used = ROW_WIDTH - width(head) * bool(left), sum(map(width, parts)), 0
     rows: list[Row] = []

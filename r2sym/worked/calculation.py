@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
+from itertools import groupby
 from math import lcm
 
 from r2sym.algebra.evaluate import calculate
@@ -112,8 +113,8 @@ def substitution(head: Chain, known: Known, digits: int) -> tuple[Chain, Fractio
 
     numbers = rewrite(formula, put)
     if not long:
-        for stage in _stages(numbers):
-            chain = chain.then("=", stage)
+        for _, alike in groupby(_stages(numbers), latex):  # working out 9/7 changes nothing on the page
+            chain = chain.then("=", next(alike))
         return checked(ending(chain, value, digits), value, start), value
 
     # Keep adding figures until a student who types the printed numbers gets the printed result.

@@ -96,7 +96,8 @@ def from_fit(working: Working, data: Data, fit: Fit) -> Solution:
         how="with an intercept" if fit.has_intercept else "with no intercept",
     )
     question = [opening, *shown_data(data, {**design.features, 0: q.y}, working.unit)]
-    forecast = "Before you calculate: which way does $y$ move with each feature, and how closely does it follow?"
+    features = "$x$" if len(design.features) == 1 else "each feature"
+    forecast = f"Before you calculate: which way does $y$ move with {features}, and how closely does it follow?"
     asked = [q.b1, q.b0] if is_line else list(design.coefficients.values())
     asked += [q.SS_tot, q.SS_res, q.R2, q.R2_adj if fit.has_intercept else q.R2_uncentered]
     title = "Fitting a line" if shape == "a line" else "Fitting by least squares"

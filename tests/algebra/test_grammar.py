@@ -8,7 +8,7 @@ from r2sym.algebra import quantities as q
 from r2sym.algebra.evaluate import Evaluator
 from r2sym.algebra.numbers import written
 from r2sym.algebra.printers import latex, plain, unicode
-from r2sym.algebra.tree import call
+from r2sym.algebra.tree import Name, call
 from r2sym.errors import InputError, Undefined
 
 DATA = {"n": 4, "p": 1, "a": 3, "y": [1, 4, 6, 13], "yhat": [2, 3, 8, 11], "x": [1, 2, 4, 9]}
@@ -67,6 +67,20 @@ def test_what_is_printed_reads_back_to_the_same_value(printer):
 
 def test_order_and_brackets_stay_as_written():
     assert unicode(q.read_expression("(3 - 6)^2 - (a + b) + 0/x")) == "(3 − 6)² − (a + b) + 0/xᵢ"
+
+
+def test_a_vector_opposite_a_matrix_is_a_whole_column():
+    assert unicode(q.read("e = (I - H)*eps")) == "e = (I − H)·ε"
+    assert unicode(q.read("e = y - yhat")) == "eᵢ = yᵢ − ŷᵢ"
+
+
+@pytest.mark.parametrize(
+    ("name", "tex"),
+    [("F_partial", r"F_{\text{partial}}"), ("R2_old", r"R^2_{\text{old}}"), ("a_b_c", r"\mathrm{a\_b\_c}")],
+)
+def test_a_declared_name_is_typeset_and_reads_back(name, tex):
+    assert latex(Name(name)) == tex
+    assert q.read_expression(tex, {name: Name(name)}) == Name(name)
 
 
 def test_a_fault_has_a_caret_and_a_suggestion():

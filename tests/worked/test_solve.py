@@ -74,6 +74,9 @@ def test_every_printed_step_recomputes(seed):
     steps = list(recomputed("\n".join(pages)))
     assert len(steps) > 100
     assert [step for step, true in steps if not true] == []
+    assert [
+        step for step, _ in steps if len({"".join(side.split()) for side in step.split("=")}) < step.count("=") + 1
+    ] == []
     assert [f.statement for f in verify(write("key.md", "\n\n".join(pages))) if f.verdict == "refuted"] == []
 
 

@@ -15,14 +15,16 @@
   if tag == "mo" {
     let sign = words(node)
     if sign in "\u{2061}\u{2062}\u{2063}" { return [] }
+    if sign.match(regex("^[A-Za-z]+$")) != none { return math.op(math.upright(sign)) }
     return if sign == "," and node.attrs.at("rspace", default: "") == "0" { math.class("normal", ",") } else { glyph(sign) }
   }
-  if tag == "mspace" { return h(float(node.attrs.at("width", default: "0").trim("em")) * 1em) + [#sym.zws] }
+  if tag == "mspace" { return if "width" in node.attrs { h(float(node.attrs.width.trim("em")) * 1em) + [#sym.zws] } else { [] } }
   let nodes = elements(node)
   if tag == "mtable" {
     let rows = nodes.map(row => elements(row).map(maths))
     if not top { return math.mat(delim: none, ..rows) }
-    return rows.map(row => row.join($&$.body)).join(linebreak())
+    let spaced(row) = if row.len() > 2 { row.slice(0, -1) + (h(2em) + row.last(),) } else { row } // a line's number
+    return rows.map(row => spaced(row).join($&$.body)).join(linebreak())
   }
   if tag == "mover" and "accent" in node.attrs {
     let accent = accents.at(words(nodes.at(1)), default: none)
