@@ -82,7 +82,7 @@ def integer(value: int) -> Number:
     return Number(Fraction(value), str(value))
 
 
-ZERO, ONE, TWO = integer(0), integer(1), integer(2)
+ZERO, ONE = integer(0), integer(1)
 
 
 def subscripted(name: Name, number: int) -> Name:

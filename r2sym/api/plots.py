@@ -18,7 +18,6 @@ from r2sym.api.symbols import Maths, as_tree, read_values, value_at
 from r2sym.errors import InputError, Undefined
 from r2sym.files import save_new
 from r2sym.render.writer import Writer
-from r2sym.worked.calculation import entry
 from r2sym.worked.solution import Figure
 from r2sym.worked.style import Style
 
@@ -48,7 +47,7 @@ class Plot(Shown):
         rows = (
             (
                 (written(at),),
-                entry(v, 4) if len(written(v).text) < 9 else ("≈ ", significant(v, 4)),
+                (written(v),) if (near := significant(v, 4)).value == v else ("≈ ", near),
                 ("█" * (1 + round((v - low) / (high - low or 1) * BAR)),),
             )
             for at, v in shown

@@ -1,5 +1,6 @@
 """An outcome as steps that a person can follow. This only reports: the kernel has already decided."""
 
+from contextlib import suppress
 from fractions import Fraction
 
 import sympy
@@ -14,7 +15,7 @@ from r2sym.algebra.tree import SIGNS, ZERO, Apply, Chain, Expr, Name, Relation, 
 from r2sym.algebra.working import Block, Line, Step, Table, Text, line_of, listed, say
 from r2sym.errors import InputError
 from r2sym.proof.approach import infinite
-from r2sym.proof.claim import MODELS, Claim, side_conditions
+from r2sym.proof.claim import MODELS, Claim, Unsupported, side_conditions
 from r2sym.proof.decide import Outcome
 from r2sym.proof.facts import N
 from r2sym.proof.kernel import Argument
@@ -105,10 +106,19 @@ def _equation(form: NormalForm, left: Expr, *values: Sym) -> list[Line]:
     return [Line(chain)] if chain.links and sum(1 for _ in walk(chain.last)) <= MAX_NODES else []
 
 
+def _is_circular(form: NormalForm) -> bool:
+    """Whether one side is itself a centred basic sum, so that reducing the other would just repeat the claim."""
+    sides = (form.claim.statement.left, form.claim.statement.right)
+    return form.centred and form.claim.model == "any" and any(form.value(side).is_Symbol for side in sides)
+
+
 def _argument_steps(argument: Argument) -> list[Step]:
     if not (form := argument.form):
         return []
     statement, steps = form.claim.statement, []
+    if argument.method == "cancels" and _is_circular(form):
+        with suppress(Unsupported):
+            form = NormalForm(form.claim, "raw")
     if form.coordinates != "written":
         sums = [n for n in names(statement, unfold=True) if n.definition and n.definition in form.values]
         sums = [n for n in sums if n in NAMED_SUMS]

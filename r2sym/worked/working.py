@@ -57,9 +57,6 @@ class Working:
         found = calculation.term_by_term(head, rows, self.digits)
         return self._keep(name, *found) if found else None
 
-    def state(self, name: Expr) -> Chain:
-        return calculation.stated(name, self.known[name], self.digits)
-
     def refuse(self, name: Name, reason: str, *facts: Block) -> list[Block]:
         self.undefined[name.name] = reason
         return [*facts, say("{name} is undefined: {reason}.", name=name, reason=reason)]

@@ -27,3 +27,9 @@ def test_verdict(truth, model, statement, givens):
     assert proof.verdict in (VERDICTS[truth.upper()], *["unknown"] * truth.islower())
     assert (proof.counterexample is not None) == (proof.verdict == "refuted")
     assert proof.verdict.title() in str(proof)
+
+
+def test_the_working_does_not_just_repeat_the_claim():
+    text = str(prove("SS_tot = sum(y^2) - n*ybar^2"))
+    assert "Σyᵢ² − n·ȳ² = SS_tot" not in text
+    assert text.count("= (n·Σyᵢ² − (Σyᵢ)²)/n") == 2
