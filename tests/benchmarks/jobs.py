@@ -68,7 +68,7 @@ JOBS = [
         "verify claims.toml",
         "assert not any(finding.status() for finding in r2sym.verify('claims.toml'))",
         "claims.toml",
-        peers={"plain_sympy": 16},
+        peers={"plain_sympy": 160},
     ),
     Job(
         "notes",

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from functools import cache
 from pathlib import Path
 
 SECONDS_PER_CLAIM = 3
@@ -67,18 +68,20 @@ def working({", ".join(f"{letter}_{i}" for letter in "yf" for i in indices)}, p)
 
 
 def plain_sympy():
-    """`simplify` on sums over a symbolic n. It writes how many claims it decided rightly to `remark`."""
+    """`cancel` on sums over a symbolic n. It writes how many claims it decided rightly to `remark`."""
     import signal
 
     import sympy
 
     n, p = sympy.symbols("n p", integer=True, positive=True)
-    i = sympy.Symbol("i", integer=True)
+    i, j = sympy.symbols("i j", integer=True)
 
     def total(term):
-        own = sympy.Dummy(integer=True)
-        return sympy.Sum(sympy.sympify(term).xreplace({i: own}), (own, 1, n))
+        """Expanded, with what is constant taken outside: without this help SymPy cancels almost nothing."""
+        parts = (part.as_independent(i, as_Add=False) for part in sympy.Add.make_args(sympy.expand(term)))
+        return sum(c * (n if rest == 1 else sympy.Sum(rest.subs(i, j), (j, 1, n))) for c, rest in parts)
 
+    @cache
     def vocabulary(model):
         names = {name: sympy.IndexedBase(name, real=True)[i] for name in ("x", "y", "yhat")}
         names |= {"n": n, "p": p, "sum": total, "mean": lambda term: total(term) / n}
@@ -94,10 +97,11 @@ def plain_sympy():
     claims, right = json.loads(Path("claims.json").read_text()), 0
     for claim in claims:
         op = next(op for op in ("<=", ">=", "=") if op in claim["statement"])
-        left, other = (sympy.sympify(side, vocabulary(claim["model"])) for side in claim["statement"].split(op))
+        names = vocabulary(claim["model"])
         try:
             signal.alarm(SECONDS_PER_CLAIM)
-            verdict = sympy.Rel(sympy.simplify(sympy.expand(left - other).doit()), 0, "==" if op == "=" else op)
+            left, other = (sympy.sympify(side, names) for side in claim["statement"].split(op))
+            verdict = sympy.Rel(sympy.cancel(left - other), 0, "==" if op == "=" else op)
             right += verdict == (claim["expect"] == "proved")
         except (KeyboardInterrupt, TypeError, ValueError):
             pass
