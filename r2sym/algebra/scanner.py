@@ -34,13 +34,14 @@ _SQUARED = re.compile(r"\s*(?:\^|\*\*)\s*(?:2(?![\d.])|\{\s*2\s*\})")
 _SAMPLE_INDEX = re.compile(r"\^\{\(([ij])\)\}")
 _IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)*")
 _BOUND = re.compile(rf"\s*([_^])\s*({_ARGUMENT})")
+_T = rf"(?:T|\\top{END}|\\math(?:rm|sf)\{{T\}})"
 _TOKENS = {
     "space": f"(?:{SPACE})+",
     "RELATION": RELATION,
     "NUMBER": r"(?P<digits>(?:[0-9]+(?:(?:\{,\}|\\,(?=[0-9]{3}(?![0-9])))[0-9]+)*(?:\.[0-9]+|\.(?![.\w\\]))?"
     r"|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)(?P<dots>\s*\\[lc]?dots|\.\.\.)?"
     r"(?P<percent>(?:\s|\\[,; ])*(?:\\?%|\\text\{\s*\\%\}))?",
-    "_TRANSPOSE": r"'|\^\s*(?:T|\\top|\\math(?:rm|sf)\{T\}|\{\s*(?:T|\\top|\\math(?:rm|sf)\{T\})\s*\})" + END,
+    "_TRANSPOSE": rf"'|\^\s*(?:{_T}|\{{\s*{_T}\s*\}})",
     "_POWER": r"\^|\*\*",
     "SIGN": r"[-+]",
     "TIMES": rf"[*/]|\\(?:cdot|times|div|ast){END}",

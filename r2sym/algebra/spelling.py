@@ -1,10 +1,11 @@
 """The many ways to type the same maths, rewritten to one, keeping track of where each character was."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 
 GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"  # braces, three deep
-FONT = r"\\(?:text(?:rm|it|sf|tt|normal|up)?|math(?:rm|it|sf|bb)|operatorname\*?|mbox)"
+FONT = r"\\(?:text(?:rm|it|sf|tt|normal|up|bf)?|math(?:rm|it|sf|bb)|operatorname\*?|mbox)"
 END = r"(?![A-Za-z])"
 SPACE = rf"\s|~|\\[,;:! ]|\\q?quad{END}|\\(?:h?phantom|hspace){GROUP}"
 
@@ -39,16 +40,20 @@ def _unbraced(match: re.Match[str]) -> str:
 
 Rule = tuple[str, str | Callable[[re.Match[str]], str]]
 _RULES: list[Rule] = [
+    ("[\U0001d400-\U0001d7ff]", lambda m: unicodedata.normalize("NFKC", m[0])),  # italics pasted from Word
+    (r"\\_", "_"),  # escaped from Markdown
+    (r"(?<![A-Za-z\\])(?:(?:[RTE]\s+S\s+S|[SM]\s+S\s+[ETR])(?![\w^])|S\s+S(?=\s*_))", lambda m: "".join(m[0].split())),
     ("(\\w)\u0302", r"\\hat{\1}"),
     ("(\\w)[\u0304\u0305]", r"\\bar{\1}"),
     ("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda m: "^{" + m[0].translate(_RAISED) + "}"),
     ("[₀₁₂₃₄₅₆₇₈₉ᵢⱼ]+", lambda m: "_{" + m[0].translate(_RAISED) + "}"),
     (f"[{''.join(_UNICODE)}]", lambda m: _UNICODE[m[0]]),
-    (rf"\\(?:label|tag\*?|color){GROUP}|\\textcolor{GROUP}|\\(?:left|right)\.|\{{\}}", " "),
+    (rf"\\(?:label|tag\*?|color){GROUP}|\\(?:textcolor|cancelto){GROUP}|\\(?:left|right)\.|\{{\}}", " "),
     (rf"\\(?:under|over)brace\s*({_DEEP_GROUP})\s*[_^]\s*(?:{_DEEP_GROUP}|{FONT}{GROUP}|\w)", _unbraced),
     (rf"{_NORM}((?:(?!{_NORM}).)+){_NORM}(?:_\{{?2\}}?)?\^(?:2|\{{2\}})(?:_\{{?2\}}?)?", r"(\\sum(\1)^2)"),
     (r"\\(l)eft\s*\||\\(r)ight\s*\|", r"\\\1\2vert "),
-    (rf"\\(?:left|right|[bB]igg?[lr]?|(?:display|text)style|(?:no)?limits|nonumber|notag|boxed){END}", ""),
+    (rf"\\(?:left|right|[bB]igg?[lr]?|(?:display|text)style|small|[lL]arge|(?:no)?limits){END}", ""),
+    (rf"\\(?:nonumber|notag|boxed|[bx]?cancel){END}", ""),
     (r"\\(?:mathbf|textbf|boldsymbol|bm)(?=\{[-\d.,{}\\% ]+\})", ""),  # a bold result, not a bold vector
     (r"\{([()\]\[])\}", r"\1"),
     (r"S\{S\}", "SS"),
@@ -63,7 +68,7 @@ _RULES: list[Rule] = [
     (r"\^\s*(?:\{\s*([-+])\s*\}|([-+]))(?=\s*\})", lambda m: ", left" if "-" in m[0] else ", right"),
 ]  # fmt: skip
 _COMPILED = [(re.compile(pattern), replacement) for pattern, replacement in _RULES]
-_NEEDS_RULES = re.compile(r"[\\{]|[^\x00-\x7f]")
+_NEEDS_RULES = re.compile(r"[\\{]|[^\x00-\x7f]|\b[SM]\s+S\b")
 
 
 def is_latex(text: str) -> bool:

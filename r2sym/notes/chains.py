@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from r2sym.algebra.spelling import END, GROUP, RELATION, SPACE, relation_of
 
@@ -12,6 +13,10 @@ _LAYOUT = re.compile(
     r"|\\(?:begin|end)\{(?:equation|(?:fl)?align(?:ed)?(?:at)?|gather(?:ed)?|multline|eqnarray|(?:display)?math|split)\*?\}(?:\[[tb]\])?"
     rf"|\\(?:label|tag\*?|h?phantom|hspace)\s*{GROUP}|\\(?:nonumber|notag|checkmark|qed(?:here)?|blacksquare|square){END}|[✓∎]"
     r"|(?<=\\\\)\[[-\d.]+ ?[a-z]{2}\]"
+)
+_WRAPPED = re.compile(
+    r"\s*+(?:(?:\\boxed\s*)?\{|(?P<array>\\begin\{array\}\{(?:[lcr]|rl|[lr]cl)\}))(?P<body>.*)(?(array)\\end\{array\}|\})[\s.,]*",
+    re.DOTALL,
 )
 _LINKING = r"and|or|so|where|with|if|when|for|since|then|hence|thus|but|because|as|given|gives|therefore|while"
 _TOKEN = re.compile(
@@ -65,10 +70,19 @@ def _side(tex: str, start: int, op: str) -> Side:
     return Side(re.sub(r"\\\$(?=\s*\d)", "", body), start + lead.end(), op, unit)
 
 
-def runs_of(tex: str) -> Iterator[Run]:
+def _unwrapped(tex: str) -> str:
+    """Without its layout, or a box, braces or an array around all of it. Every position is kept."""
+    if re.search(r"\\\\[a-z]{3}", tex) and not re.search(r"(?<!\\)\\[A-Za-z]", tex):
+        tex = re.sub(r"(?:\\\\)+", lambda m: m[0][::2].rjust(len(m[0])), tex)  # doubled for a site generator
     tex = _LAYOUT.sub(lambda m: _blank(m[0]), tex)
-    if boxed := re.fullmatch(r"(\s*\\boxed\s*\{)(.*)\}[\s.,]*", tex, re.DOTALL):
-        tex = _blank(boxed[1]) + boxed[2] if boxed[2].find("}") >= boxed[2].find("{") else tex
+    if not (wrapped := _WRAPPED.fullmatch(tex)):
+        return tex
+    depths = accumulate({"{": 1, "}": -1}.get(char, 0) for char in wrapped["body"])
+    return _blank(tex[: wrapped.start("body")]) + wrapped["body"] if min(depths, default=0) >= 0 else tex
+
+
+def runs_of(tex: str) -> Iterator[Run]:
+    tex = _unwrapped(tex)
     run, start, op, depth, position = Run(), 0, "", 0, 0
     while match := _TOKEN.search(tex, position):
         kind, position = match.lastgroup, match.end()

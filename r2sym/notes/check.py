@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
+from itertools import product
 from typing import TYPE_CHECKING, get_args
 
 from r2sym.algebra import quantities as q
@@ -13,7 +14,7 @@ from r2sym.algebra.numbers import magnitude, written
 from r2sym.algebra.printers import plain
 from r2sym.algebra.reals import approximate
 from r2sym.algebra.scanner import INFINITY
-from r2sym.algebra.tree import Name, Relation, call, is_numeric, is_op, substitute, variables, walk
+from r2sym.algebra.tree import ZERO, Name, Relation, call, is_numeric, is_op, substitute, variables, walk
 from r2sym.errors import InputError, Undefined, at
 from r2sym.notes import arithmetic, readings, roles
 from r2sym.notes.readings import Choices, Meaning, Reading
@@ -126,7 +127,8 @@ class _Note:
         ]
         premises = [found for other in nearby if other is not pair and (found := _premise(other))]
         spare = [list(q.rent.domain)] * (pair.right.op != "=")  # nobody restates it before dividing by n - p - 1
-        for chosen in [*spare, *([premise] for premise in premises), *[premises] * (len(premises) > 1)]:
+        centred = [[Relation(mean, "=", ZERO) for mean in (q.xbar, q.ybar)]] * roles.may_be_centred(pair.formula)
+        for chosen in [*spare, *centred, *([premise] for premise in premises), *[premises] * (len(premises) > 1)]:
             givens = tuple(next(readings.readings(premise, self.settled[index])).relation for premise in chosen)
             supposed = replace(pair, declared=replace(pair.declared, givens=(*pair.declared.givens, *givens)))
             for reading, outcome in _attempts(supposed, ways, False):
@@ -157,13 +159,13 @@ def _attempts(
 ) -> Iterator[tuple[Reading, "Outcome"]]:
     declared = pair.declared
     models: tuple[Model, ...] = (declared.model,) if declared.model else ("any",) if plain_only else get_args(Model)
-    for reading in ways:
-        for model in models:
-            claim = Claim(reading.relation, model, declared.givens)
-            fitted = any(name.name in ("yhat", "p") for name in claim.variables) or claim.has_matrices
-            differs = model == models[0] or fitted or reading.model  # else it is the claim that was just tried
-            if reading.model in (None, model) and differs and (model == "ols" or not claim.has_matrices):
-                yield reading, _decide(claim, thorough)
+    # The least that must be supposed comes first, since the first success is the one that is reported.
+    for reading, model in sorted(product(ways, models), key=lambda way: len(way[0].assumed) + models.index(way[1])):
+        claim = Claim(reading.relation, model, declared.givens)
+        fitted = any(name.name in ("yhat", "p") for name in claim.variables) or claim.has_matrices
+        differs = model == models[0] or fitted or reading.model  # else it is the claim that was already tried
+        if reading.model in (None, model) and differs and (model == "ols" or not claim.has_matrices):
+            yield reading, _decide(claim, thorough)
 
 
 def _with_opposites(settled: Choices) -> Choices:

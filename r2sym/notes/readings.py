@@ -69,6 +69,14 @@ CONVENTIONS = (
         (Meaning("MSE is halved, as a cost for gradient descent", {"MSE": "MSE/2"}),),
     ),
     Convention(
+        ("RMSE",),
+        (
+            Meaning("", {"RMSE": "sqrt(MSE)"}),
+            Meaning("RMSE divides by n - p - 1", {"RMSE": "sqrt(SS_res/(n - p - 1))"}),
+            Meaning("RMSE divides by n - p", {"RMSE": "sqrt(SS_res/(n - p))"}),
+        ),
+    ),
+    Convention(
         ("MSR",),
         (
             Meaning("MSR is the regression mean square", {"MSR": "SS_reg/p"}),
@@ -94,7 +102,7 @@ CONVENTIONS = (
 # Only where the predictions are written beside it: otherwise r = √r² would pass as true of this r.
 _R_OF_FIT = Convention(("r",), (_OURS, Meaning("r is the correlation of y and yhat", {"r": "corr(y, yhat)"})))
 
-_AMBIGUOUS = {name: Name(name) for name in ("SSE", "SSR", "ESS", "RSS", "MSR", "MST", "k")}
+_AMBIGUOUS = {name: Name(name) for name in ("SSE", "SSR", "ESS", "RSS", "MSR", "MST", "RMSE", "k")}
 _SPELLINGS = {
     "SS_R": "SSR",
     "SS_E": "SSE",
@@ -102,6 +110,8 @@ _SPELLINGS = {
     "MS_E": "MSE",
     "MS_R": "MSR",
     "MS_res": "MSE",
+    "MS_reg": "MSR",
+    "MS_tot": "MST",
     "K": "k",
     "X": "x",
 }
@@ -114,7 +124,7 @@ def notation(own: Mapping[str, Name], with_matrices: bool, decimal_comma: bool) 
     def lookup(spelling: str) -> Name | None:
         if name := own.get(spelling) or (q.QUANTITIES.get(spelling) if with_matrices else None):
             return name
-        spelling = _SPELLINGS.get(spelling, spelling)
+        spelling = _SPELLINGS.get(spelling) or _in_words(spelling) or spelling
         if name := _AMBIGUOUS.get(spelling):
             return name
         ours = q.ALIASES.get(spelling, spelling)
@@ -189,9 +199,20 @@ _SUM_IN_WORDS = {
     "SS_reg": r"(?:regression|explained|model)\s+sums?\s+of\s+squares"
     r"|sums?\s+of\s+squares\s+(?:(?:of|for|due to)\s+)?(?:the\s+)?(?:regression|explained)",
 }
+_NAME_IN_WORDS = {
+    **{name: words.replace(r"\s+", "") for name, words in _SUM_IN_WORDS.items()},
+    "SS_tot": "totalsums?ofsquares|sums?ofsquarestotal",
+    "R2": "r-?squared?",
+    "R2_adj": "adj(?:usted)?r-?squared?",
+}
 _MARKUP = r"(?:[\s*_$`{}]|\\(?:text\w*|mathrm|emph))*+"
 _FEATURES = "predictors|features|regressors|covariates|variables"
 _COUNT = rf"(?:number|count) of (?:\w+ )?(?:(?P<features>{_FEATURES})|parameters|coefficients)"
+
+
+def _in_words(spelling: str) -> str | None:
+    r"""The name for `\text{Residual sum of squares}`, which arrives without its spaces."""
+    return next((name for name, words in _NAME_IN_WORDS.items() if re.fullmatch(words, spelling, re.IGNORECASE)), None)
 
 
 def stated_in_words(text: str) -> dict[tuple[str, ...], Meaning]:

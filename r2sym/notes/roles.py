@@ -19,8 +19,9 @@ _SUPPOSES = re.compile(
 _QUALIFIES = re.compile(
     r"[\s,]*\(?(?:\w+ ){0,2}?(?:only |exactly )?(?:if|iff|when(?:ever)?|provided|unless|assuming)\b"
 )
+_CENTRED = r"cent(?:er|r)ed|demeaned|standardi[sz]ed|zero[- ]mean|mean (?:of )?zero"
 _SPECIAL_CASE = re.compile(
-    r"\b(?:cent(?:er|r)ed|demeaned|standardi[sz]ed|normali[sz]ed|z-scores?|zero[- ]mean|mean (?:of )?zero|unit variance"
+    rf"\b(?:{_CENTRED}|normali[sz]ed|z-scores?|unit variance"
     r"|perfect\w*|special case|in (?:this|that) case|always (?:predict|guess)\w*|(?:predict|guess)\w* the mean"
     r"|weighted|pseudo|out-of-sample|test (?:set|data)|population|ridge|lasso|partial|nested)\b",
     re.IGNORECASE,
@@ -40,6 +41,12 @@ def in_scope(premise: Formula, formula: Formula, is_step: bool) -> bool:
     if is_step and premise is first:
         return len(re.findall(r"\n\s*\n", between)) <= 2 and not re.search(r"\n#|\\(?:sub)*section", between)
     return not re.search(r"[.?!]\s|\n\s*(?:[-*+#]|\d+\.|\\item)|\n\s*\n\s*[A-Z]", between)
+
+
+def may_be_centred(formula: Formula) -> bool:
+    """A note says so once, and then drops the means for a page or two."""
+    earlier = formula.page.text[max(0, formula.start - 2 * MAX_REACH) : formula.start]
+    return bool(re.search(rf"\b(?:{_CENTRED})\b", earlier, re.IGNORECASE))
 
 
 def _is_quantity(expr: Expr) -> bool:

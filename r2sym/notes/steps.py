@@ -10,18 +10,18 @@ from typing import get_args
 from r2sym.algebra import quantities as q
 from r2sym.algebra.parser import parse_chain
 from r2sym.algebra.scanner import ParseError
-from r2sym.algebra.tree import Expr, Name, Relation, shape
+from r2sym.algebra.tree import Expr, Name, Relation, is_numeric, shape
 from r2sym.errors import InputError, at, quoted
-from r2sym.notes import readings
+from r2sym.notes import habits, readings
+from r2sym.notes.arithmetic import is_result
 from r2sym.notes.chains import Side, runs_of
 from r2sym.notes.extract import Directive, Formula, items_of, macros_of, pages_of
 from r2sym.proof.claim import Model
 
-_MATRIX_NOTATION = re.compile(r"\\top|X\^|'|\btr(?:ace)?\b|\bE\b|\^\{-1\}|\bH\b|\\beta(?![\s}]*_)")
-_OTHER_SIZE = re.compile(
-    r"\\sum(?:\\limits)?_\{[it] ?= ?1\}\^\{?([mT])\b"
-)  # machine learning has m points, and time series T
-_F_IS_THE_FIT = re.compile(r"y_\{?i\}?\s*[-−]\s*f_|f_\{?i\}?\s*[-−]\s*\\(?:bar|overline)\s*\{?y")
+_LEADS_ON = re.compile(
+    r"(?:[\s,:.]|\b(?:so|thus|hence|therefore|then|now|finally|which|this|that|is|to|we|get|gives|simplif\w+)\b)*+",
+    re.IGNORECASE,
+)
 _USAGE = (
     "model M, given RELATION, NAME = FORMULA, vector NAME, scalar NAME, p counts the intercept, "
     "decimal comma, skip, off or on"
@@ -87,20 +87,11 @@ class Pair:
         return self.parsed(self.declared.decimal_comma)
 
     def parsed(self, decimal_comma: bool) -> Relation | str:
-        with_matrices = bool(_MATRIX_NOTATION.search(self.statement))
-        notation = readings.notation(self.declared.names, with_matrices, decimal_comma)
-
-        other_size = _OTHER_SIZE.search(self.statement) if not re.search(r"\b[nN]\b", self.statement) else None
-        size = other_size[1] if other_size else "n"
+        statement = self.statement
+        notation = readings.notation(self.declared.names, habits.has_matrices(statement), decimal_comma)
 
         def read(side: Side) -> Expr:
-            # A bare comma is taken for part of a number only where it cannot be a list.
-            comma = r"(?<=\d),(?=\d)" if self.declared.decimal_comma else r"(?<=\d),(?=\d{3}(?!\d))"
-            tex = re.sub(rf"(?<![\\A-Za-z]){size}(?![A-Za-z])", "n", side.tex)
-            tex = re.sub(r"(?<![\\A-Za-z_{])([xyŷ])i(?![A-Za-z])", r"\1_i", tex)
-            if _F_IS_THE_FIT.search(self.statement):  # elsewhere f may be a frequency
-                tex = re.sub(r"(?<![\\A-Za-z])f(?=_)", "ŷ", tex)
-            chain = parse_chain(re.sub(comma, "{,}", tex), notation)
+            chain = parse_chain(habits.respelt(side.tex, statement, self.declared.decimal_comma), notation)
             if chain.links:
                 raise InputError("a relation stands inside a term")
             return q.name_means(chain.first)
@@ -109,6 +100,22 @@ class Pair:
             return Relation(read(self.left), self.right.op, read(self.right))
         except InputError as error:
             return error.cause if isinstance(error, ParseError) else str(error)
+
+
+def _resumed(earlier: list[Side], pair: Pair, same_formula: bool) -> Pair:
+    """After `SSE = 2² + 3²`, the next line `SSE = 4 + 9` is the step `2² + 3² = 4 + 9`."""
+    head, unfinished = earlier[0].tex, earlier[-1]
+    if head != pair.left.tex or re.fullmatch("[a-qs-z]", head):  # a lone letter may have several solutions
+        return pair
+    if same_formula:
+        follows = "\\\\" in pair.formula.tex[unfinished.start : pair.left.start]
+    else:
+        follows = bool(_LEADS_ON.fullmatch(re.split(r"\$|```|\\[\])]|\\end\{\S*\}", pair.formula.before)[-1]))
+    forms = [re.sub(r"[-+−]?[\d.]+", "0", "".join(side.tex.split())) for side in (unfinished, pair.right)]
+    step = replace(pair, left=unfinished, is_step=True)
+    if not follows or forms[0] == forms[1] or isinstance(step.relation, str):  # the same form is another example
+        return pair
+    return step if is_numeric(step.relation) and not is_result(step.relation.left) else pair
 
 
 def pairs_of(text: str, suffix: str, model: Model | None) -> Iterator[Pair]:
@@ -124,6 +131,7 @@ def pairs_of(text: str, suffix: str, model: Model | None) -> Iterator[Pair]:
         return replace(side, tex=tex)
 
     last: Side | None = None
+    earlier: list[Side] = []
     for item in (item for page in pages for item in items_of(page)):
         if isinstance(item, Directive):
             if not item.text:
@@ -138,9 +146,11 @@ def pairs_of(text: str, suffix: str, model: Model | None) -> Iterator[Pair]:
             goes_on = bool(number == 0 and item.adjoins and last and not sides[0].tex and len(sides) > 1)
             sides[0] = last if goes_on and last else sides[0]
             links = enumerate(pairwise(sides))
-            pairs += [
-                Pair(a, b, item, declared, goes_on or k > 0, run.implied) for k, (a, b) in links if a.tex and b.tex
-            ]
+            new = [Pair(a, b, item, declared, goes_on or k > 0, run.implied) for k, (a, b) in links if a.tex and b.tex]
+            if new and earlier and not new[0].is_step:
+                new[0] = _resumed(earlier, new[0], number > 0)
+            pairs += new
+            earlier = [*earlier[:1], *sides] if goes_on else sides if any(side.tex for side in sides) else earlier
             last = sides[-1] if sides[-1].tex else last
         if pairs:
             pairs[-1].is_last = True

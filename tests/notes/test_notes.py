@@ -68,11 +68,29 @@ def test_honest_rounding_and_no_more(step, verdict):
         (r"$SST = \sum (x_i - \bar x)^2$, $\bar y = \sum y_i/n$", ["refuted", "proved"]),
         (r"$\underbrace{\sum (y_i - f_i)^2}_{SS_{res}} = \|y - \hat y\|_2^2 = Σ(ŷi – yi)²$", ["proved"] * 2),
         (r"$\bar x = \sum f_i x_i / \sum f_i$", ["unchecked"]),
+        (r"$$SSE = (2 - 4)^2 + (7 - 4)^2$$ $$SSE = 4 + 9$$ So: $$SSE = 14$$", ["unchecked", "holds", "refuted"]),
+        (r"\begin{align} R^2 &= 1 - 26/500 \\ R^2 &= 0.984 \end{align}", ["unchecked", "refuted"]),
+        (r"$$R^2 = 1 - 26/500$$ $$R^2 = 1 - 30/500$$ For the other model, $R^2 = 0.7$", ["unchecked"] * 3),
+        (r"$$R^2 = 0.9$$ $$R^2 = 1 - 30/500$$ $$x = (1 + 3)/2$$ $$x = -1$$", ["unchecked"] * 4),
+        (r"$${\displaystyle {\bar {R}}^{2}=1-(1-R^{2}){n-1 \over n-p-1}}$$ ${1} + {1} = {3}$", ["proved", "refuted"]),
+        (r"$$\begin{array}{l} R^{2}=\frac{R S S}{T S S} \\ T S S=S S_{t o t} \end{array}$$", ["refuted", "proved"]),
+        (r"$$𝑅^2 = 1 - \\frac{SS\_{res}}{SS\_{tot}}$$", ["proved"]),
+        (r"$R^2 = \frac{\text{Residual sum of squares}}{\text{Total sum of squares}}$", ["refuted"]),
+        (r"$R^2(y, \hat y) = 1 - \frac{\cancel{n} RSS}{\cancel{n} TSS}$", ["proved"]),
+        (r"$\beta_0 = \bar y - \beta_1 \bar x$, $\beta_1 = S_{xx}/S_{xy}$", ["proved", "refuted"]),
+        (r"$RMSE = \sqrt{MSE}$, not $RMSE = \frac{1}{n}\sqrt{RSS}$", ["proved", "refuted"]),
+        (r"Take centred data. It is simpler. Then $TSS = \sum y_i^2 + 2\bar y$.", ["conditional"]),
+        (r"$\large \textbf{R}^2 = 1 - RSS/TSS$, $X(X^TX)^{-1}X^Ty = Hy$", ["proved", "conditional"]),
         ("$f(a + b) = f(a) + f(b)$, $AB = BA$, $E(XY) = E(X)E(Y)$", ["unchecked"] * 3),
     ],
 )
 def test_notation_is_followed_or_named(text, expected):
     assert verdicts(text) == expected
+
+
+def test_the_likeliest_reading_is_the_one_named():
+    (finding,) = verify(write("n.md", r"$1 - MSE/MST = 1 - \frac{n-1}{n-p} \frac{RSS}{TSS}$"))
+    assert finding.message == "true if p counts the intercept and MSE divides by n - p - 1"
 
 
 def test_a_notebook_is_reported_at_the_line_of_its_file():
