@@ -211,6 +211,9 @@ def _plainer(values: Values) -> Iterator[Values]:
     for group in [data, vectors, *([name] for name in data)]:
         multiple = lcm(*(entry.denominator for name in group for entry in _flat(values[name])))
         yield values | {name: _mapped(values[name], lambda v, k=multiple: v * k) for name in group}
+    largest = max((entry for name in vectors for entry in values[name]), key=abs, default=0)
+    for top in (2, 4, 10) if abs(largest) > 10 else ():  # the same picture on a coarser grid
+        yield values | {name: [Fraction(round(v * top / largest)) for v in values[name]] for name in vectors}
     for name in (name for name in data if name != "features"):
         for i, old in enumerate(_flat(values[name])):
             for new in dict.fromkeys(Fraction(v) for v in (0, 1, round(old), int(old / 2), abs(old))):

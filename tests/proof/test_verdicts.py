@@ -33,3 +33,8 @@ def test_the_working_does_not_just_repeat_the_claim():
     text = str(prove("SS_tot = sum(y^2) - n*ybar^2"))
     assert "Σyᵢ² − n·ȳ² = SS_tot" not in text
     assert text.count("= (n·Σyᵢ² − (Σyᵢ)²)/n") == 2
+
+
+def test_a_counterexample_has_small_numbers():
+    found = prove("R2 >= 0.8", given=["2*abs(e) <= abs(y - ybar)"]).counterexample
+    assert all(abs(int(value)) <= 10 for value in [*found["y"], *found["yhat"]])
