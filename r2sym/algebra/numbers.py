@@ -81,8 +81,13 @@ def magnitude(value: Fraction) -> int:
 def round_to(value: Fraction, places: int) -> Number:
     """Round half away from zero. Far from 1, the spelling has an exponent."""
     top, bottom = abs(value.numerator) * 10 ** max(places, 0), value.denominator * 10 ** max(-places, 0)
-    digits = _digits((2 * top + bottom) // (2 * bottom))
-    result = Decimal(f"{'-' if value.numerator < 0 and digits != '0' else ''}{digits}e{-places}")
+    units = (2 * top + bottom) // (2 * bottom)
+    return _at_places(-units if value.numerator < 0 else units, places)
+
+
+@lru_cache(4096)
+def _at_places(units: int, places: int) -> Number:
+    result = Decimal(f"{_digits(units)}e{-places}")
     far = places < 0 or (result and result.adjusted() < -9)
     return Number(Fraction(*result.as_integer_ratio()), format(result, "e" if far else "f").replace("e+", "e"))
 

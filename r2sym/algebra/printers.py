@@ -28,8 +28,8 @@ class Plain:
             maths = Chain(maths.left, ((maths.op, maths.right),))
         maths = maths.first if isinstance(maths, Chain) and not maths.links else maths
         if not isinstance(maths, Chain):
-            return self.visit(maths, indexed=isinstance(maths, Apply))[0]
-        indexed = is_pointwise(maths)
+            return self.visit(maths, isinstance(maths, Apply) and is_pointwise(maths))[0]
+        indexed = is_pointwise(*maths.sides)
         links = (f"{self.relation(op)} {self.visit(expr, indexed)[0]}" for op, expr in maths.links)
         return " ".join([self.visit(maths.first, indexed)[0], *links])
 
@@ -40,14 +40,12 @@ class Plain:
         """The top-level terms with their signs: the places where a long line may break."""
         if not (isinstance(expr, Apply) and expr.op == "+"):
             return [self.visit(expr, indexed)[0]]
-        indexed = indexed and not _has_matrix(expr)
         pieces = [self.operand(expr.args[0], SIGNED, indexed)]
         for term in expr.args[1:]:
-            match term:
-                case Apply("neg", (subtracted,)):
-                    pieces.append(f"{self.minus} {self.operand(subtracted, BIG, indexed)}")
-                case _:
-                    pieces.append(f"+ {self.operand(term, BIG, indexed)}")
+            if isinstance(term, Apply) and term.op == "neg":
+                pieces.append(f"{self.minus} {self.operand(term.args[0], BIG, indexed)}")
+            else:
+                pieces.append(f"+ {self.operand(term, BIG, indexed)}")
         return pieces
 
     def operand(self, expr: Expr, needed: int, indexed: bool) -> str:
@@ -57,21 +55,22 @@ class Plain:
     def visit(self, expr: Expr, indexed: bool) -> Printed:
         """`indexed` says whether a vector stands for its i-th entry here."""
         if isinstance(expr, Number):
+            if expr.text.isdigit():
+                return expr.text, ATOM
             text, binding = self.number(expr.text.removeprefix("-"))
             return (self.minus + text, SIGNED) if expr.text.startswith("-") else (text, binding)
         if isinstance(expr, Name):
             return self.name(expr, indexed and expr.shape == "vector")
-        indexed = indexed and not _has_matrix(expr)
-        match expr.op, *expr.args:
-            case "+", *_:
+        match expr.op:
+            case "+":
                 return " ".join(self.terms(expr, indexed)), SUM
-            case "neg", Name() | Number() | Apply() as operand:
-                return self.minus + self.operand(operand, BIG, indexed), SIGNED
-            case "*", _, _:
+            case "neg":
+                return self.minus + self.operand(expr.args[0], BIG, indexed), SIGNED
+            case "*":
                 return self.times(expr.args[0], expr.args[1], indexed)
-            case "/", _, _:
+            case "/":
                 return self.divide(expr.args[0], expr.args[1], indexed)
-            case "^", _, _:
+            case "^":
                 return self.raised(self.operand(expr.args[0], ATOM, indexed), expr.args[1]), POWER
         return self.function(expr, indexed)
 
@@ -101,15 +100,9 @@ class Plain:
         return ", ".join(self.visit(arg, False)[0] for arg in expr.args)
 
 
-def _has_matrix(expr: Apply) -> bool:
-    """Beside a matrix, a vector is a whole column."""
-    return not isinstance(expr.args[0], Number) and shape(expr) == "matrix"
-
-
-def is_pointwise(chain: Chain) -> bool:
-    """Whether its vectors stand for their i-th entries. One side with a matrix makes whole columns of all."""
-    sides = (chain.first, *(expr for _, expr in chain.links))
-    return not any(isinstance(side, Apply) and _has_matrix(side) for side in sides)
+def is_pointwise(*sides: Expr) -> bool:
+    """Whether their vectors stand for i-th entries. With a matrix on any side, they are whole columns."""
+    return "matrix" not in map(shape, sides)
 
 
 def _is_fraction(expr: Expr) -> bool:
@@ -151,7 +144,7 @@ class Unicode(Plain):
         first = expr.args[0]
         match expr.op:
             case "sum":
-                return "Σ" + self.operand(first, PRODUCT, True), BIG
+                return "Σ" + self.operand(first, PRODUCT, is_pointwise(first)), BIG
             case "sqrt":
                 return "√" + self.operand(first, ATOM, indexed), POWER
             case "abs":
@@ -222,7 +215,7 @@ class Latex(Plain):
         first = expr.args[0]
         match expr.op:
             case "sum":
-                return r"\sum " + self.operand(first, PRODUCT, True), BIG
+                return r"\sum " + self.operand(first, PRODUCT, is_pointwise(first)), BIG
             case "sqrt":
                 return rf"\sqrt{{{self.visit(first, indexed)[0]}}}", POWER
             case "abs":

@@ -44,6 +44,7 @@ Expr = Number | Name | Apply
 SIGNS = {"=": {0}, "!=": {-1, 1}, "<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}}
 REDUCTIONS = ("sum", "mean", "var", "cov", "corr")
 MATRIX_FUNCTIONS = ("transpose", "inverse", "trace", "E")
+_ALWAYS_SCALAR = {*REDUCTIONS, "trace", "limit"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +67,10 @@ class Chain:
     @property
     def last(self) -> Expr:
         return self.links[-1][1] if self.links else self.first
+
+    @property
+    def sides(self) -> list[Expr]:
+        return [self.first, *(expr for _, expr in self.links)]
 
     def then(self, op: str, expr: Expr) -> "Chain":
         """The chain with one more line, unless that would repeat the last."""
@@ -161,14 +166,15 @@ def unfold(expr: Expr, which: Callable[[Name], bool] = lambda _: True) -> Expr:
 
 
 def shape(expr: Expr) -> Shape:
-    if isinstance(expr, Number) or is_op(expr, *REDUCTIONS, "trace", "limit"):
-        return "scalar"
     if isinstance(expr, Name):
         return expr.shape
-    shapes = {shape(arg) for arg in expr.args}
-    if "matrix" in shapes or expr.op == "transpose":
-        return "matrix"
-    return "vector" if "vector" in shapes else "scalar"
+    if isinstance(expr, Number) or expr.op in _ALWAYS_SCALAR:
+        return "scalar"
+    widest: Shape = "matrix" if expr.op == "transpose" else "scalar"
+    for arg in expr.args:
+        if widest != "matrix" and not isinstance(arg, Number) and (own := shape(arg)) != "scalar":
+            widest = own
+    return widest
 
 
 def is_numeric(*roots: Expr | Relation) -> bool:

@@ -53,7 +53,7 @@ def rows_of(line: Line, printer: Plain) -> list[Row]:
     def width(terms: list[str]) -> int:
         return sum(map(measure, terms)) + len(terms)
 
-    indexed = is_pointwise(line.chain)
+    indexed = is_pointwise(*line.chain.sides)
     head = printer.terms(line.chain.first, indexed)
     left = " ".join(head) if width(head) <= ROW_WIDTH // 2 else ""
     parts, marks = ([], line.marks) if left else ([head], ("", *line.marks))

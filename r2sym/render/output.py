@@ -6,7 +6,7 @@ import re
 import signal
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -94,13 +94,18 @@ def write(folder: Path, editions: list[Edition], pool: Executor | None = None) -
         raise InputError(f"{place}: cannot write here: {str(error.strerror).lower()}") from None
 
 
+def _make_folders(root: Path, names: Iterable[str]) -> None:
+    for folder in {name.rpartition("/")[0] for name in names}:
+        (root / folder).mkdir(exist_ok=True)
+
+
 def _stage(staging: Path, folder: Path, edition: Edition, pool: Executor | None) -> dict[str, Record]:
     records = {}
+    _make_folders(staging, (document.name for document in edition.documents))
     for document, content in edition.contents(pool):
         target, path = folder / document.name, staging / document.name
         if target.is_dir() or target.parent.is_file():
             raise InputError(f"{target}: cannot write here: a file or folder of that name is in the way")
-        path.parent.mkdir(exist_ok=True)
         path.write_bytes(content)
         digest = fingerprint(content.replace(b"\r\n", b"\n"))
         records[document.name] = {"format": document.format, "bytes": digest, "text": _source(document)}
@@ -117,10 +122,10 @@ def _move_in(staging: Path, manifest: Manifest, records: dict[str, Record]) -> I
         if "/" in name and not any((folder / name).parent.iterdir()):
             (folder / name).parent.rmdir()
     kept = {name: record for name, record in manifest.files.items() if (folder / name).is_file()}
+    _make_folders(folder, records)
     for name, record in records.items():
         if _fingerprint_of(folder / name) not in ("", record["bytes"], manifest.files.get(name, record)["bytes"]):
             yield _set_aside(folder / name)
-        (folder / name).parent.mkdir(exist_ok=True)
         os.replace(staging / name, folder / name)
     listing = {"run": manifest.edition.run, "files": dict(sorted((kept | records).items()))}
     (staging / manifest.name).write_text(json.dumps(listing, indent=1) + "\n")

@@ -9,7 +9,7 @@ from math import lcm
 from r2sym.algebra.evaluate import calculate
 from r2sym.algebra.numbers import MAX_SHOWN_PLACES, places_needed, places_of, readable, round_to, rounded, significant
 from r2sym.algebra.printers import latex
-from r2sym.algebra.tree import Apply, Chain, Expr, Number, add, is_op, rewrite
+from r2sym.algebra.tree import Apply, Chain, Expr, Name, Number, add, rewrite
 from r2sym.errors import Undefined
 
 Known = Mapping[Expr, Fraction]
@@ -23,13 +23,11 @@ class FalseStep(AssertionError):
 
 def value_of(formula: Expr, known: Known) -> Fraction:
     """Raises KeyError if something in the formula is not known."""
-
-    def put(node: Expr) -> Expr | None:
-        if node in known or not isinstance(node, Apply | Number) or is_op(node, "sum"):
-            return Number(known[node], "")
-        return None
-
-    return calculate(rewrite(formula, put))  # type: ignore[no-any-return]
+    if isinstance(formula, Number):
+        return formula.value
+    if not isinstance(formula, Apply) or formula.op == "sum" or formula in known:
+        return known[formula]
+    return calculate.combine(formula.op, [value_of(arg, known) for arg in formula.args])  # type: ignore[no-any-return]
 
 
 def checked(chain: Chain, value: Fraction, start: int = 0) -> Chain:
@@ -59,7 +57,7 @@ def ending(chain: Chain, value: Fraction, digits: int) -> Chain:
 
 
 def stated(left: Expr, value: Fraction, digits: int) -> Chain:
-    return checked(ending(Chain(left), value, digits), value)
+    return _continued(Chain(left), None, value, digits)
 
 
 def entry(value: Fraction, figures: int = TOTAL_FIGURES) -> tuple[str | Number, ...]:
@@ -98,10 +96,24 @@ def _stages(expr: Expr | None) -> Iterator[Expr]:
         expr = _simpler(expr)
 
 
+def _continued(head: Chain, numbers: Expr | None, value: Fraction, digits: int) -> Chain:
+    for op, expr in _arithmetic(numbers, value, digits).links:
+        head = head.then(op, expr)
+    return head
+
+
+@lru_cache(4096)  # a class set shares its n and p, and often its R²
+def _arithmetic(numbers: Expr | None, value: Fraction, digits: int) -> Chain:
+    chain = Chain(Name(""))
+    for _, alike in groupby(_stages(numbers), latex):  # working out 9/7 changes nothing on the page
+        chain = chain.then("=", next(alike))
+    return checked(ending(chain, value, digits), value)
+
+
 def substitution(head: Chain, known: Known, digits: int) -> tuple[Chain, Fraction]:
     """Continue `name = formula` with the numbers, the arithmetic and the result."""
     formula, start = head.last, len(head.links)
-    value, chain, long = value_of(formula, known), head, []
+    value, long = value_of(formula, known), []
 
     def put(node: Expr, figures: int = 0) -> Expr | None:
         if node not in known:
@@ -113,9 +125,7 @@ def substitution(head: Chain, known: Known, digits: int) -> tuple[Chain, Fractio
 
     numbers = rewrite(formula, put)
     if not long:
-        for _, alike in groupby(_stages(numbers), latex):  # working out 9/7 changes nothing on the page
-            chain = chain.then("=", next(alike))
-        return checked(ending(chain, value, digits), value, start), value
+        return _continued(head, numbers, value, digits), value
 
     # Keep adding figures until a student who types the printed numbers gets the printed result.
     result = rounded(value, digits)
