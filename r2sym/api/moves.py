@@ -120,7 +120,7 @@ def _eliminated(target: Expr, terms: list[Expr], model: Model, coordinates: Coor
         if chosen := min(simple, key=lambda p: p.degree(), default=None):  # a square is that of a length
             change = {chosen.gen: sympy.root(sympy.factor(-chosen.nth(0) / chosen.LC()), chosen.degree())}
             goal, equations = goal.xreplace(change), [equation.xreplace(change) for equation in equations]
-    goal = sympy.factor(sympy.expand(goal))
+    goal = sympy.factor(sympy.together(goal))
     if goal.free_symbols <= kept.keys():
         named = {
             s: as_sympy(term) if isinstance(term, Name) else sympy.Symbol(f"term{k}")

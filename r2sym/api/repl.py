@@ -28,8 +28,10 @@ def _readable(value: Any) -> str:
     """SymPy prints 1 - (1 - R2)*rent as -rent*(1 - R2) + 1."""
     if isinstance(value, Quantity):
         return repr(value._described())
+    if isinstance(value, sympy.Piecewise):
+        return "; ".join(f"{_readable(part)} if {_readable(where)}" for part, where in value.args)
     with suppress(InputError, AttributeError, TypeError):
-        if value.free_symbols:
+        if value.free_symbols or value.is_infinite:
             return unicode(as_relation(value) if value.is_Relational else as_tree(value))
     return repr(value)
 

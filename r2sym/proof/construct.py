@@ -135,7 +135,8 @@ def complement(size: int, taken: list[Vector]) -> Iterator[Vector]:
 def whole(vector: Vector) -> Vector:
     """The same direction in the smallest integers."""
     multiple = lcm(*(value.denominator for value in vector))
-    return [value * multiple / (gcd(*(int(v * multiple) for v in vector)) or 1) for value in vector]
+    common = gcd(*(int(value * multiple) for value in vector)) or 1
+    return [value * multiple / common for value in vector]
 
 
 def with_features(claim: Claim, values: Values) -> Values:

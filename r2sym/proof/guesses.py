@@ -1,6 +1,7 @@
 """Plain data to try on a claim: small integers first, mended where that meets a given."""
 
 import random
+from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
 
@@ -16,6 +17,7 @@ from r2sym.proof.claim import Claim
 from r2sym.proof.sample import Sample, Vector
 
 MAX_MENDED = 16  # the largest n at which equations are solved for a vector
+MAX_MISSES = 5  # in a row at one n, after which an equation is taken not to be linear in that variable
 Values = dict[str, Value]
 
 
@@ -30,6 +32,7 @@ def inputs(claim: Claim) -> list[Name]:
 class Guesses:
     def __init__(self, claim: Claim) -> None:
         self.claim, self.inputs, self.random = claim, inputs(claim), random.Random(0)
+        self.misses: Counter[tuple[Relation, Name, Fraction]] = Counter()
         constants = {node.value for node in walk(*claim.relations) if isinstance(node, Number)}
         near = {value * k + step for value in constants for k in (1, -1) for step in (0, 1, -1)}
         self.pool = sorted(near | {Fraction(k, 2) for k in range(-2, 5)} | {Fraction(1, 10), Fraction(10)})
@@ -123,6 +126,9 @@ class Guesses:
         base = gaps(sample)
         movable = self._movable(equations[-1]) if any(base) and _rational(base) else []
         for name in self.random.sample(movable, len(movable)):
+            if self.misses[attempt := (equations[-1], name, sample.values["n"])] >= MAX_MISSES:
+                continue
+            self.misses[attempt] += 1
             old = sample.values[name.name] if name.shape == "vector" else [sample.values[name.name]]
 
             def moved(steps: dict[int, Fraction], name: Name = name, old: Vector = old) -> Sample:
@@ -137,6 +143,7 @@ class Guesses:
                 last = [Fraction(int(row[-1].numerator), int(row[-1].denominator)) for row in reduced.to_list()]
                 trial = moved(dict(zip(pivots, last, strict=False)))
                 if not any(gaps(trial)):
+                    del self.misses[attempt]
                     return trial
         return sample
 

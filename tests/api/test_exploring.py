@@ -128,6 +128,8 @@ def test_every_public_function_has_an_example():
 
 def test_the_repl_reads_piped_input_and_errs_in_one_line():
     script = "for k in (1, 2):\n    print(rent.at(n=5, p=k))\nR2_adj.definition\nprove('R2 = rr')\nR2\n"
+    script += "limit(R2_adj, p, n - 1)\n"
     run = python("-m", "r2sym", "repl", input=script, env={"PYTHONUTF8": "1"})
     assert run.stdout.startswith("4/3\n2\n1 − rent·(1 − R²)\nR² is the coefficient")
+    assert run.stdout.endswith("1 if R² = 1; −∞ if R² < 1\n")
     assert (run.returncode, run.stderr.split(";")[0]) == (2, "error: unknown name rr")
