@@ -126,21 +126,12 @@ class _Reader:
         """
         if index in self.marks:
             return self.marks[index]
-        elsewhere: dict[int, Mark] = {}
-        doubtful: tuple[int, str] | None = None
-        for number, row in chunk:
-            for k, cell in enumerate(row):
-                if k in elsewhere or type(cell) is Stored or ("." not in cell and "," not in cell):
-                    continue
-                if len(marks := marks_of(cell)) == 1 and k == index:
-                    return self.marks.setdefault(index, marks[0])
-                if len(marks) == 1:
-                    elsewhere[k] = marks[0]
-                elif marks and k == index and (not doubtful or ("," in cell and "," not in doubtful[1])):
-                    doubtful = number, cell.strip()
-        votes: set[Mark] = set(elsewhere.values())
+        if own := _shown_mark(chunk, index):
+            return self.marks.setdefault(index, own)
+        votes = {mark for k in range(self.width) if k != index and (mark := _shown_mark(chunk, k))}
+        doubtful = [(number, row[index].strip()) for number, row in chunk if _marks(row[index])]
         if len(votes) != 1 and doubtful:
-            number, cell = doubtful
+            number, cell = next((item for item in doubtful if "," in item[1]), doubtful[0])
             dollars = cell.lstrip("-(").startswith(("$", "£"))
             if not dollars and ("," in cell or self.layout.grid.delimiter == ";" or "€" in cell):
                 thousands = "point" if "," in cell else "comma"
@@ -150,3 +141,13 @@ class _Reader:
                     f"{'comma' if ',' in cell else 'point'} if it has decimals"
                 )
         return self.marks.setdefault(index, votes.pop() if len(votes) == 1 else "point")
+
+
+def _marks(cell: str) -> Sequence[Mark]:
+    """The decimal marks under which a cell that has a point or a comma is a number."""
+    return marks_of(cell) if type(cell) is not Stored and ("." in cell or "," in cell) else ()
+
+
+def _shown_mark(chunk: Rows, index: int) -> Mark | None:
+    """That of the column's first cell that can be read only one way."""
+    return next((marks[0] for _, row in chunk if len(marks := _marks(row[index])) == 1), None)
