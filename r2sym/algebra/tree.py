@@ -12,8 +12,11 @@ Shape = Literal["scalar", "vector", "matrix"]
 class Number:
     """An exact value and its spelling: `0.90`, `-800/3`, `1.2e-7`, `45%` or `1.2857…`."""
 
-    value: Fraction = field(hash=False)  # slow to hash, and the text tells as much
+    value: Fraction
     text: str
+
+    def __hash__(self) -> int:
+        return hash(self.text)  # a Fraction is slow to hash, and the text tells as much
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,12 +25,15 @@ class Name:
 
     name: str
     shape: Shape = "scalar"
-    definition: "Expr | None" = field(default=None, hash=False)
-    domain: "tuple[Relation, ...]" = field(default=(), hash=False)
+    definition: "Expr | None" = None
+    domain: "tuple[Relation, ...]" = ()
     tex: str = field(default="", compare=False)
     unicode: str = field(default="", compare=False)
     words: str = field(default="", compare=False)
     index: str = field(default="", compare=False)  # the i of y_i, if one was written
+
+    def __hash__(self) -> int:
+        return hash(self.name)
 
 
 @dataclass(frozen=True, slots=True)

@@ -75,7 +75,7 @@ def rows_of(line: Line, printer: Plain) -> list[Row]:
             used, remaining = used + size, remaining - size
         rows[-1].mark = marks[index] if line.marks else ""
     rows = rows or [Row(left, "")]
-    if re.fullmatch(r"(?:[^\W_]|[ /°€£¥]){1,24}", unit := line.unit):
+    if (unit := line.unit) and re.fullmatch(r"(?:[^\W_]|[ /°€£¥]){1,24}", unit):
         unit = unit if line.unit_power == 1 or re.fullmatch(r"[^\W\d]+|.", unit) else f"({unit})"
         tex = rf"\text{{ {unit}}}" + "^2" * (line.unit_power == 2)
         tail = tex if isinstance(printer, Latex) else f" {unit}" + "²" * (line.unit_power == 2)

@@ -97,6 +97,7 @@ class Writer:
         self.printer = self.format.printer(renamed, style.decimal_comma)
         self.inline_printer = replace(self.printer, inline=True)
         self._piece = lru_cache(4096)(self._marked_up)  # a class set says the same things again and again
+        self._paragraph = lru_cache(4096)(self._prose)
         self._pages: dict[str, Macros] = {}
 
     @cached_property
@@ -155,6 +156,9 @@ class Writer:
         if isinstance(block, Table):
             header, *body = map(self.texts, (block.header, *block.rows))
             return self.macros["table"](header, body)
+        return self._paragraph(block)
+
+    def _prose(self, block: Text) -> str:
         match block:
             case (Prose(markdown, title=False),) if not _NO_MARKUP.fullmatch(markdown):
                 return prose.rendered(escapes.clean(markdown), self, False)

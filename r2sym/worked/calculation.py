@@ -97,9 +97,8 @@ def _stages(expr: Expr | None) -> Iterator[Expr]:
 
 
 def _continued(head: Chain, numbers: Expr | None, value: Fraction, digits: int) -> Chain:
-    for op, expr in _arithmetic(numbers, value, digits).links:
-        head = head.then(op, expr)
-    return head
+    first, *rest = _arithmetic(numbers, value, digits).links
+    return Chain(head.first, (*head.then(*first).links, *rest))
 
 
 @lru_cache(4096)  # a class set shares its n and p, and often its R²

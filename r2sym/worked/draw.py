@@ -55,8 +55,11 @@ class _Dice:
 
     def thousandths(self, low: float, high: float, least: int, most: int, step: int = 1) -> range:
         """The values that R² may take."""
-        span = self.draw.r2 or (Fraction(str(low)), Fraction(str(high)))
-        allowed = range(max(ceil(span[0] * PLACES), least), min(floor(span[1] * PLACES), most) + 1)
+        span = self.draw.r2
+        ends = (
+            (ceil(span[0] * PLACES), floor(span[1] * PLACES)) if span else (round(low * PLACES), round(high * PLACES))
+        )
+        allowed = range(max(ends[0], least), min(ends[1], most) + 1)
         if not allowed:
             bounds = "below 0" if most < 0 else "between 0 and 1"
             raise InputError(f"r2 must be {bounds} in cell {self.draw.cell}, and include a value with 3 decimals")
