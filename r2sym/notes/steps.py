@@ -110,7 +110,8 @@ def _resumed(earlier: list[Side], pair: Pair, same_formula: bool) -> Pair:
     if same_formula:
         follows = "\\\\" in pair.formula.tex[unfinished.start : pair.left.start]
     else:
-        follows = bool(_LEADS_ON.fullmatch(re.split(r"\$|```|\\[\])]|\\end\{\S*\}", pair.formula.before)[-1]))
+        between = re.split(r"\$|```|\\[\])]|\\end\{\S*\}", pair.formula.before)[-1]
+        follows = "\n" in between and bool(_LEADS_ON.fullmatch(between))  # on one line, they are a list of cases
     forms = [re.sub(r"[-+−]?[\d.]+", "0", "".join(side.tex.split())) for side in (unfinished, pair.right)]
     step = replace(pair, left=unfinished, is_step=True)
     if not follows or forms[0] == forms[1] or isinstance(step.relation, str):  # the same form is another example
