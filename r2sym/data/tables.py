@@ -37,6 +37,7 @@ class _Reader:
         self.layout, self.width = layout, len(layout.header)
         self.marks: dict[int, Mark] = dict.fromkeys(layout.indices, mark) if mark else {}
         self.faults: list[str] = []
+        self.shown: dict[int, Mark | None] = {}  # by each column of the chunk in hand
 
     def fail(self, number: int, cause: object, index: int | None = None) -> None:
         column = "" if index is None else f", column {quoted(self.layout.header[index].strip())}"
@@ -54,6 +55,7 @@ class _Reader:
             last, numbers = chunk[-1], [number for number, _ in chunk]
             cells = list(zip(*(row for _, row in chunk), strict=True))
             self.check_quotes(numbers, cells)
+            self.shown.clear()
             columns = [self.plain(index, chunk, cells[index]) for index in self.layout.indices]
             if gaps := {k for column in columns if "" in column for k, cell in enumerate(column) if not cell}:
                 data.dropped += [numbers[k] for k in sorted(gaps)]
@@ -119,6 +121,12 @@ class _Reader:
                 plain.append("")
         return plain
 
+    def shown_by(self, index: int, chunk: Rows) -> Mark | None:
+        """The mark of the column's first cell that can be read only one way."""
+        if index not in self.shown:
+            self.shown[index] = next((marks[0] for _, row in chunk if len(marks := _marks(row[index])) == 1), None)
+        return self.shown[index]
+
     def mark(self, index: int, chunk: Rows) -> Mark:
         """Decided by the column's first cell that can be read only one way, or else by the other columns.
 
@@ -126,9 +134,9 @@ class _Reader:
         """
         if index in self.marks:
             return self.marks[index]
-        if own := _shown_mark(chunk, index):
+        if own := self.shown_by(index, chunk):
             return self.marks.setdefault(index, own)
-        votes = {mark for k in range(self.width) if k != index and (mark := _shown_mark(chunk, k))}
+        votes = {mark for k in range(self.width) if (mark := self.shown_by(k, chunk))}
         doubtful = [(number, row[index].strip()) for number, row in chunk if _marks(row[index])]
         if len(votes) != 1 and doubtful:
             number, cell = next((item for item in doubtful if "," in item[1]), doubtful[0])
@@ -146,8 +154,3 @@ class _Reader:
 def _marks(cell: str) -> Sequence[Mark]:
     """The decimal marks under which a cell that has a point or a comma is a number."""
     return marks_of(cell) if type(cell) is not Stored and ("." in cell or "," in cell) else ()
-
-
-def _shown_mark(chunk: Rows, index: int) -> Mark | None:
-    """That of the column's first cell that can be read only one way."""
-    return next((marks[0] for _, row in chunk if len(marks := _marks(row[index])) == 1), None)
