@@ -183,6 +183,13 @@ def shape(expr: Expr) -> Shape:
     return widest
 
 
+def is_number(expr: Expr) -> bool:
+    """A number standing alone, with or without a minus sign: there is nothing left to work out."""
+    return isinstance(expr, Number) or (
+        isinstance(expr, Apply) and expr.op == "neg" and isinstance(expr.args[0], Number)
+    )
+
+
 def is_numeric(*roots: Expr | Relation) -> bool:
     """Whether a calculator could work it out."""
     return not any(isinstance(node, Name) or is_op(node, *REDUCTIONS) for node in walk(*roots))

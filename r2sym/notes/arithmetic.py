@@ -82,10 +82,6 @@ def holds(relation: Relation) -> bool:
         raise Undefined("the rounding of its numbers leaves it anywhere") from None
 
 
-def is_result(expr: Expr) -> bool:
-    return _bare(expr) is not None
-
-
 def described(expr: Expr, beside: Expr) -> str:
     """The true value, with a few more digits than the number printed `beside` it."""
     value, printed = calculate(expr), _bare(beside)

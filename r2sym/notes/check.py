@@ -14,7 +14,7 @@ from r2sym.algebra.numbers import magnitude, written
 from r2sym.algebra.printers import plain
 from r2sym.algebra.reals import approximate
 from r2sym.algebra.scanner import INFINITY
-from r2sym.algebra.tree import ZERO, Name, Relation, call, is_numeric, is_op, substitute, variables, walk
+from r2sym.algebra.tree import ZERO, Name, Relation, call, is_number, is_numeric, is_op, substitute, variables, walk
 from r2sym.errors import InputError, Undefined, at
 from r2sym.notes import arithmetic, readings, roles
 from r2sym.notes.readings import Choices, Meaning, Reading
@@ -237,9 +237,9 @@ def _arithmetic(pair: Pair, relation: Relation) -> tuple[str, str]:
         and not pair.is_step
     ):
         return "unchecked", "its left side may begin in the text before it"
-    if relation.op == "≈" and not any(map(arithmetic.is_result, (relation.left, relation.right))):
+    if relation.op == "≈" and not any(map(is_number, (relation.left, relation.right))):
         return "unchecked", "an approximation between two expressions has no digits to check"
     message = f"the left side is {arithmetic.described(relation.left, relation.right)}"
-    if relation.op in ("=", "≈") and arithmetic.is_result(relation.right):
+    if relation.op in ("=", "≈") and is_number(relation.right):
         return "refuted", f"{message}, not {plain(relation.right)}"
     return "refuted", f"{message} and the right side is {arithmetic.described(relation.right, relation.left)}"

@@ -10,10 +10,9 @@ from typing import get_args
 from r2sym.algebra import quantities as q
 from r2sym.algebra.parser import parse_chain
 from r2sym.algebra.scanner import ParseError
-from r2sym.algebra.tree import Expr, Name, Relation, is_numeric, shape
+from r2sym.algebra.tree import Expr, Name, Relation, is_number, is_numeric, shape
 from r2sym.errors import InputError, at, quoted
 from r2sym.notes import habits, readings
-from r2sym.notes.arithmetic import is_result
 from r2sym.notes.chains import Side, runs_of
 from r2sym.notes.extract import Directive, Formula, items_of, macros_of, pages_of
 from r2sym.proof.claim import Model
@@ -116,7 +115,7 @@ def _resumed(earlier: list[Side], pair: Pair, same_formula: bool) -> Pair:
     step = replace(pair, left=unfinished, is_step=True)
     if not follows or forms[0] == forms[1] or isinstance(step.relation, str):  # the same form is another example
         return pair
-    return step if is_numeric(step.relation) and not is_result(step.relation.left) else pair
+    return step if is_numeric(step.relation) and not is_number(step.relation.left) else pair
 
 
 def pairs_of(text: str, suffix: str, model: Model | None) -> Iterator[Pair]:

@@ -9,7 +9,7 @@ from math import lcm
 from r2sym.algebra.evaluate import calculate
 from r2sym.algebra.numbers import MAX_SHOWN_PLACES, places_needed, places_of, readable, round_to, rounded, significant
 from r2sym.algebra.printers import latex
-from r2sym.algebra.tree import Apply, Chain, Expr, Name, Number, add, rewrite
+from r2sym.algebra.tree import Apply, Chain, Expr, Name, Number, add, is_number, rewrite
 from r2sym.errors import Undefined
 
 Known = Mapping[Expr, Fraction]
@@ -73,25 +73,19 @@ def _then(chain: Chain, expr: Expr) -> Chain:
     return chain.then("=", expr)
 
 
-def _is_ready(expr: Expr) -> bool:
-    return isinstance(expr, Number) or (
-        isinstance(expr, Apply) and expr.op == "neg" and isinstance(expr.args[0], Number)
-    )
-
-
 @lru_cache(4096)  # drawn problems share their small numbers
 def _simpler(expr: Expr) -> Expr | None:
     """Carry out the innermost operations, or None if that gives a number too long to read."""
-    if _is_ready(expr) or not isinstance(expr, Apply):
+    if is_number(expr) or not isinstance(expr, Apply):
         return expr
-    if expr.op != "neg" and all(map(_is_ready, expr.args)):
+    if expr.op != "neg" and all(map(is_number, expr.args)):
         return readable(calculate(expr))
     args = [_simpler(arg) for arg in expr.args]
     return Apply(expr.op, tuple(filter(None, args))) if all(args) else None
 
 
 def _stages(expr: Expr | None) -> Iterator[Expr]:
-    while expr and not _is_ready(expr):
+    while expr and not is_number(expr):
         yield expr
         expr = _simpler(expr)
 

@@ -53,13 +53,11 @@ class _Dice:
     def pick(self, options: range) -> int:
         return options[int(self.random.random() * len(options))]  # only random() is stable across Pythons
 
-    def thousandths(self, low: float, high: float, least: int, most: int, step: int = 1) -> range:
-        """The values that R² may take."""
-        span = self.draw.r2
-        ends = (
-            (ceil(span[0] * PLACES), floor(span[1] * PLACES)) if span else (round(low * PLACES), round(high * PLACES))
-        )
-        allowed = range(max(ends[0], least), min(ends[1], most) + 1)
+    def thousandths(self, low: int, high: int, least: int, most: int, step: int = 1) -> range:
+        """The values that R² may take, in thousandths: from `low` to `high` unless the draw gives a range."""
+        if span := self.draw.r2:
+            low, high = ceil(span[0] * PLACES), floor(span[1] * PLACES)
+        allowed = range(max(low, least), min(high, most) + 1)
         if not allowed:
             bounds = "below 0" if most < 0 else "between 0 and 1"
             raise InputError(f"r2 must be {bounds} in cell {self.draw.cell}, and include a value with 3 decimals")
@@ -120,19 +118,19 @@ class _Dice:
         return numbers | {"yhat": numbers["y"]}
 
     def B(self) -> Numbers:
-        return self.scored(self.thousandths(0.6, 0.98, 1, PLACES - 1), self.values())
+        return self.scored(self.thousandths(600, 980, 1, PLACES - 1), self.values())
 
     def C(self) -> Numbers:
         numbers, mean = self.baseline()
         return numbers | {"yhat": [mean] * numbers["n"]}
 
     def D(self) -> Numbers:
-        return self.scored(self.thousandths(-3, -0.1, -(10**9), -1), self.values())
+        return self.scored(self.thousandths(-3000, -100, -(10**9), -1), self.values())
 
     def E(self) -> Numbers:
         p = self.pick(_range(self.draw.p, 1, 5, "p", 0))
         n = self.pick(_range(self.draw.n, p + 5, p + 25, "n", 3))
-        before = self.pick(self.thousandths(0.5, 0.92, 1, PLACES - 1, step=10))
+        before = self.pick(self.thousandths(500, 920, 1, PLACES - 1, step=10))
         if n - p - 2 < 1:
             raise _Rejected("p must be at most n - 3, to leave room for one more feature")
         gains = range(1, (PLACES - before - 1) // (n - p - 1) + 1)  # too small to pay the rent
@@ -152,11 +150,11 @@ class _Dice:
         p = self.pick(counts) if counts and self.draw.n else n - 1 - spare
         if not 0 < STEEP_RENT * (n - p - 1) <= n - 1:
             raise _Rejected(f"p must be below n - 1, yet close enough that the rent factor is at least {STEEP_RENT}")
-        return {"r2": Fraction(self.pick(self.thousandths(0.9, 0.99, 1, PLACES - 1, step=5)), PLACES), "n": n, "p": p}
+        return {"r2": Fraction(self.pick(self.thousandths(900, 990, 1, PLACES - 1, step=5)), PLACES), "n": n, "p": p}
 
     def G(self) -> Numbers:
         unit, text = CONTEXTS[self.pick(range(len(CONTEXTS)))]
-        return self.scored(self.thousandths(0.6, 0.98, 1, PLACES - 1), self.values(20, 90)) | {
+        return self.scored(self.thousandths(600, 980, 1, PLACES - 1), self.values(20, 90)) | {
             "unit": unit,
             "text": text,
         }
@@ -180,7 +178,7 @@ class _Dice:
     def fit(self) -> Numbers:
         """Residuals made of second differences are orthogonal to 1 and x, so the chosen line is the fit."""
         n, values = self.size(5, 6)["n"], self.values(0, 60)
-        allowed = self.thousandths(0.6, 0.99, 1, PLACES - 1)
+        allowed = self.thousandths(600, 990, 1, PLACES - 1)
         gaps = [1 + (self.random.random() < 0.3) + (self.random.random() < 0.1) for _ in range(n)]
         x = [sum(gaps[: k + 1]) for k in range(n)]
         if sum(x) % n:
